@@ -1,0 +1,1 @@
+"""Data dirs, audio and arks."""

@@ -1,0 +1,136 @@
+"""What, other than dialect, could explain a result on this corpus."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from statistics import median
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from isogloss.data.datadir import DataDir, Key
+from isogloss.data.labels import label_id
+
+_SIGNIFICANT = 0.01
+# With a speaker or two a variety no test has power, but a near-perfect association is still a confound.
+_NEAR_PERFECT = 0.8
+_MOST_NAMED = 8
+
+type Cell = tuple[str, str]
+"""A variety and one of its speakers."""
+
+
+class Check(NamedTuple):
+    name: str
+    warning: bool
+    message: str
+
+
+def audit(data: DataDir, splits: Mapping[str, DataDir], rates: Mapping[str, int], few_speakers: int) -> dict[str, Any]:
+    """`rates` holds each recording's sample rate. Tests count speakers, since utterances are not independent."""
+    cells: dict[Cell, list[str]] = {}
+    for utterance in data.utterances:
+        cells.setdefault((data["utt2lang"][utterance], data["utt2spk"][utterance]), []).append(utterance)
+    seconds = {cell: [float(data["utt2dur"][name]) for name in own] for cell, own in cells.items()}
+    recording = data.owners(Key.RECORDING)
+    rate = {cell: f"{min(rates[recording[name]] for name in own)} Hz" for cell, own in cells.items()}
+    sex = {cell: data["spk2gender"][cell[1]] for cell in cells} if "spk2gender" in data else {}
+    varieties = _varieties(data, seconds)
+    checks = [
+        _speaker_counts(data, varieties, few_speakers),
+        *_shared_between_splits(splits),
+        _category_check("sample rate", rate),
+        _category_check("sex", sex),
+        _duration_check({cell: median(own) for cell, own in seconds.items()}),
+    ]
+    return {
+        "utterances": len(recording),
+        "speakers": len({speaker for _, speaker in cells}),
+        "hours": sum(map(sum, seconds.values())) / 3600,
+        "varieties": varieties,
+        "splits": {name: len(set(split["utt2spk"].values())) for name, split in splits.items()},
+        "checks": [check._asdict() for check in checks],
+    }
+
+
+def _varieties(data: DataDir, seconds: Mapping[Cell, list[float]]) -> list[dict[str, Any]]:
+    rows: dict[str, dict[str, Any]] = {}
+    for (variety, _), own in sorted(seconds.items()):
+        group = data.tables.get("lang2group", {}).get(variety)
+        row = rows.setdefault(variety, {"name": variety, "group": group, "speakers": 0, "utterances": 0, "minutes": 0})
+        row["speakers"] += 1
+        row["utterances"] += len(own)
+        row["minutes"] += sum(own) / 60
+    return list(rows.values())
+
+
+def _speaker_counts(data: DataDir, varieties: list[dict[str, Any]], few: int) -> Check:
+    if not data.has_speaker_labels:
+        return Check("speakers", True, "Speakers are unknown, so one voice may be in both training and test data.")
+    if thin := [f"{row['name']} ({row['speakers']})" for row in varieties if row["speakers"] < few]:
+        return Check("speakers", True, f"Fewer than {few} speakers, so variety and voice blur: {_some(thin)}.")
+    return Check("speakers", False, f"Every variety has at least {few} speakers.")
+
+
+def _shared_between_splits(splits: Mapping[str, DataDir]) -> Iterator[Check]:
+    def values(split: DataDir, what: str) -> list[str]:
+        if what == "prompts":
+            return [label_id(text) for text in split.tables.get("text", {}).values() if text]
+        if what == "speakers":
+            return list(split["utt2spk"].values())
+        return [split["wav.scp"][recording] for recording in split.owners(Key.RECORDING).values()]
+
+    for what in ("speakers", "recordings", "prompts"):
+        held = {name: values(split, what) for name, split in splits.items()}
+        overlaps = []
+        for index, (name, own) in enumerate(held.items()):
+            for earlier in list(held)[:index]:
+                if shared := set(held[earlier]) & set(own):
+                    share = sum(value in shared for value in own) / len(own)
+                    overlaps.append(f"{share:.0%} of {name} utterances share their {what[:-1]} with {earlier}")
+        if overlaps:
+            yield Check(f"shared {what}", True, f"{'; '.join(overlaps)}.")
+        elif any(held.values()):
+            yield Check(f"shared {what}", False, f"The splits share no {what}.")
+        else:
+            yield Check(f"shared {what}", False, "Not checked: the corpus has no transcripts.")
+
+
+def _category_check(name: str, value_of: Mapping[Cell, str]) -> Check:
+    if not value_of:
+        return Check(name, False, f"Not checked: the corpus does not give {name}.")
+    found = stats.contingency.crosstab([variety for variety, _ in value_of], list(value_of.values()))
+    (varieties, values), table = found.elements, found.count
+    if min(table.shape) < 2:
+        return Check(name, False, f"Only one {name if len(values) < 2 else 'variety'} occurs.")
+    method = stats.MonteCarloMethod(rng=np.random.default_rng(0))
+    test = stats.chi2_contingency(table, correction=False, method=method)
+    strength = stats.contingency.association(table, correction=False)
+    excess = (table - test.expected_freq) / np.sqrt(test.expected_freq)
+    row, column = np.unravel_index(excess.argmax(), table.shape)
+    overall = Counter(value_of.values())[values[column]] / len(value_of)
+    example = f"{values[column]} for {table[row, column] / table[row].sum():.0%} of {varieties[row]}, {overall:.0%} of all"
+    return _association(name, test.pvalue, strength, "Cramér's V", example)
+
+
+def _duration_check(seconds: Mapping[Cell, float]) -> Check:
+    by_variety: dict[str, list[float]] = {}
+    for (variety, _), typical in seconds.items():
+        by_variety.setdefault(variety, []).append(typical)
+    if len(by_variety) < 2 or max(seconds.values()) < 1.1 * min(seconds.values()):
+        return Check("duration", False, "Utterance duration hardly varies between varieties.")
+    test = stats.kruskal(*by_variety.values())
+    medians = sorted((median(own), variety) for variety, own in by_variety.items())
+    example = " against ".join(f"{typical:.1f} s in {variety}" for typical, variety in (medians[0], medians[-1]))
+    return _association("duration", test.pvalue, np.sqrt(test.statistic / (len(seconds) - 1)), "epsilon", example)
+
+
+def _association(name: str, p_value: float, strength: float, measure: str, example: str) -> Check:
+    evidence = f"{measure} = {strength:.2f}, p = {p_value:.2g}"
+    if p_value < _SIGNIFICANT or strength >= _NEAR_PERFECT:
+        return Check(name, True, f"{name.capitalize()} tracks the variety ({evidence}): {example}.")
+    return Check(name, False, f"No clear link between {name} and variety ({evidence}).")
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else "")

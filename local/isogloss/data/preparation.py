@@ -1,0 +1,52 @@
+"""Stage 1, after a recipe has listed its corpus: check the audio, split by speaker, and audit."""
+
+import logging
+from pathlib import Path
+
+from isogloss.data.audit import audit
+from isogloss.data.checks import load_data_dir
+from isogloss.data.datadir import DataDir, format_seconds
+from isogloss.data.dropped import record_dropped
+from isogloss.data.settings import DataSettings
+from isogloss.data.splits import split_corpus
+from isogloss.data.stretches import Survey, survey
+from isogloss.data.tables import read_table, write_table
+from isogloss.data.text import write_json
+
+log = logging.getLogger(__name__)
+
+
+def prepare_corpus(listed: Path, out: Path, settings: DataSettings, seed: int) -> None:
+    """Writes out/{all,train,dev,test,dropped,excluded,audit.json}.
+
+    `listed` may name utterances that it lacks: in `dropped` if they are faulty, in `excluded` if by choice.
+    """
+    data = load_data_dir(listed, needed=("wav.scp", "utt2spk", "utt2lang"))
+    unlisted, excluded = (read_table(listed / n) if (listed / n).exists() else {} for n in ("dropped", "excluded"))
+    write_table(out / "excluded", excluded)
+    if excluded:
+        log.warning("The recipe's settings exclude %d utterances; the file `excluded` lists them", len(excluded))
+    found = survey(data)
+    dropped = unlisted | found.dropped
+    record_dropped(out / "dropped", dropped, len(dropped) + len(found.stretches), settings.max_failed)
+    data = _with_true_times(data.subset(found.stretches), found)
+    splits = split_corpus(data, settings.splits.model_dump(), seed)
+    for name, part in {"all": data, **splits}.items():
+        part.write(out / name)
+    rates = {recording: header.rate for recording, header in found.headers.items()}
+    findings = audit(data, splits, rates, settings.few_speakers)
+    write_json(out / "audit.json", findings)
+    log.info("%d utterances, %d speakers, %.2f hours", findings["utterances"], findings["speakers"], findings["hours"])
+    for check in findings["checks"]:
+        if check["warning"]:
+            log.warning("Audit, %s: %s", check["name"], check["message"])
+
+
+def _with_true_times(data: DataDir, found: Survey) -> DataDir:
+    data.tables["utt2dur"] = {name: format_seconds(stretch.seconds) for name, stretch in found.stretches.items()}
+    data.tables["reco2dur"] = {name: format_seconds(found.headers[name].duration) for name in data["wav.scp"]}
+    if "segments" in data:
+        data.tables["segments"] = {
+            name: str(data.segment(name)._replace(end=stretch.end)) for name, stretch in found.stretches.items()
+        }
+    return data

@@ -1,0 +1,17 @@
+"""conf/data.yaml"""
+
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
+
+from isogloss.settings import Fraction, Section
+
+
+class SplitShares(Section):
+    train: PositiveFloat
+    dev: NonNegativeFloat
+    test: NonNegativeFloat
+
+
+class DataSettings(Section):
+    splits: SplitShares
+    few_speakers: PositiveInt
+    max_failed: Fraction

@@ -1,0 +1,61 @@
+"""Dividing a corpus so that no speaker and no recording falls on two sides."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from isogloss.data.datadir import DataDir, Key
+
+
+def independent_units(data: DataDir) -> dict[str, str]:
+    """Each utterance's unit: its speaker, joined with whoever shares a recording. A unit has its first speaker's id."""
+    utterances, recording_of = data.utterances, data.owners(Key.RECORDING)
+    speakers, speaker = np.unique([data["utt2spk"][name] for name in utterances], return_inverse=True)
+    # Two recording ids for one file are one recording.
+    locations = data.tables.get("wav.scp", {})
+    sources = [locations.get(recording_of[name], recording_of[name]) for name in utterances]
+    number_of = {source: len(speakers) + index for index, source in enumerate(dict.fromkeys(sources))}
+    size = len(speakers) + len(number_of)
+    links = coo_array((np.ones(len(utterances)), (speaker, [number_of[source] for source in sources])), (size, size))
+    component = connected_components(links, directed=False)[1][: len(speakers)]
+    _, first, place = np.unique(component, return_index=True, return_inverse=True)
+    return dict(zip(utterances, speakers[first[place[speaker]]].tolist(), strict=True))
+
+
+def deal(units: Sequence[str], varieties: Sequence[str], shares: Sequence[float], seed: int) -> dict[str, int]:
+    """Deal whole units into parts, so that each variety's units are spread as the shares say.
+
+    `units` and `varieties` run over the same items. Each unit goes to the part that most lacks its varieties.
+    """
+    varieties_of: dict[str, list[str]] = {}
+    for unit, variety in sorted(set(zip(units, varieties, strict=True))):
+        varieties_of.setdefault(unit, []).append(variety)
+    size = Counter(variety for own in varieties_of.values() for variety in own)
+    held = {variety: np.zeros(len(shares)) for variety in size}
+    totals, wanted = np.zeros(len(shares)), np.asarray(shares)
+    shuffled = np.random.default_rng(seed).permutation(list(varieties_of)).tolist()
+    part_of = {}
+    # Units of rare varieties have the least freedom, and go first.
+    for unit in sorted(shuffled, key=lambda unit: min((size[variety], variety) for variety in varieties_of[unit])):
+        own = varieties_of[unit]
+        fullness = np.min([(held[variety] + 0.5) / wanted for variety in own], axis=0)
+        part_of[unit] = part = int(np.lexsort(((totals + 0.5) / wanted, fullness))[0])
+        totals[part] += 1
+        for variety in own:
+            held[variety][part] += 1
+    return part_of
+
+
+def split_corpus(data: DataDir, shares: Mapping[str, float], seed: int) -> dict[str, DataDir]:
+    """The parts, by name, that got any speakers."""
+    names = [name for name, share in shares.items() if share > 0]
+    unit_of = independent_units(data)
+    varieties = [data["utt2lang"][utterance] for utterance in unit_of]
+    part_of = deal(list(unit_of.values()), varieties, [shares[name] for name in names], seed)
+    members: dict[str, list[str]] = {}
+    for utterance, unit in unit_of.items():
+        members.setdefault(names[part_of[unit]], []).append(utterance)
+    return dict(zip(members, data.subsets(members.values()), strict=True))

@@ -1,0 +1,131 @@
+"""Where each utterance lies in its audio."""
+
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from isogloss.data.audio import SAMPLE_RATE, AudioError, Recording
+from isogloss.data.datadir import DataDir
+from isogloss.machine import core_count
+
+# The wav2vec2 family's receptive field, and Whisper's window.
+SHORTEST_SAMPLES = 400
+# Kaldi's extract-segments clips a smaller overrun and refuses a larger one.
+_LONGEST_OVERRUN = 0.5
+
+
+class Stretch(NamedTuple):
+    location: str | Path
+    start: float
+    end: float
+    channel: int | None = None
+
+    @property
+    def seconds(self) -> float:
+        return self.end - self.start
+
+    def cut(self, parts: int, seconds: float | None = None) -> list["Stretch"]:
+        """Consecutive parts that last `seconds` each, or share the whole equally."""
+        step = seconds or self.seconds / parts
+        edges = [self.start + index * step for index in range(parts + 1)]
+        return [self._replace(start=edges[index], end=edges[index + 1]) for index in range(parts)]
+
+
+class Header(NamedTuple):
+    duration: float
+    rate: int
+
+
+@dataclass
+class Survey:
+    stretches: dict[str, Stretch] = field(default_factory=dict)
+    dropped: dict[str, str] = field(default_factory=dict)
+    headers: dict[str, Header] = field(default_factory=dict)
+    """By recording."""
+
+
+def survey(data: DataDir) -> Survey:
+    """Open each recording once, to give every utterance its true times or a reason for leaving it out."""
+    with ThreadPoolExecutor(core_count()) as pool:
+        opened = dict(zip(data["wav.scp"], pool.map(_header, data["wav.scp"].values()), strict=True))
+    found = Survey(headers={name: header for name, header in opened.items() if isinstance(header, Header)})
+    for utterance in data.utterances:
+        recording, start, end, channel = data.segment(utterance)
+        header = opened[recording]
+        if isinstance(header, str):
+            found.dropped[utterance] = header
+            continue
+        stretch = Stretch(data["wav.scp"][recording], start, min(end or header.duration, header.duration), channel)
+        if (end or 0) > header.duration + _LONGEST_OVERRUN or start >= header.duration:
+            found.dropped[utterance] = f"it lies past the end of {recording}, which lasts {header.duration:.2f} s"
+        elif reason := too_short(stretch.seconds):
+            found.dropped[utterance] = reason
+        else:
+            found.stretches[utterance] = stretch
+    return found
+
+
+def known_stretches(data: DataDir) -> dict[str, Stretch]:
+    """The stretches of a data dir that has been surveyed, and so has utt2dur."""
+    stretches = {}
+    for utterance in data.utterances:
+        recording, start, end, channel = data.segment(utterance)
+        end = end or start + float(data["utt2dur"][utterance])
+        stretches[utterance] = Stretch(data["wav.scp"][recording], start, end, channel)
+    return stretches
+
+
+def too_short(seconds: float) -> str | None:
+    return f"too short: {seconds * 1000:.1f} ms, under 25 ms" if seconds * SAMPLE_RATE < SHORTEST_SAMPLES - 0.5 else None
+
+
+class StretchReader:
+    """Reads stretches, keeping the latest recording open so that a long one is not opened for each."""
+
+    def __init__(self) -> None:
+        self._location: str | Path | None = None
+        self._recording: Recording | None = None
+
+    def __enter__(self) -> "StretchReader":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._recording:
+            self._recording.close()
+        self._location = self._recording = None
+
+    def read(self, stretch: Stretch) -> np.ndarray:
+        if self._recording is None or stretch.location != self._location:
+            self.close()
+            self._recording, self._location = Recording(stretch.location), stretch.location
+        samples = self._recording.read(stretch.start, stretch.end, stretch.channel)
+        # Rounding to whole samples at two rates can cost the shortest clips a sample or two.
+        return np.pad(samples, (0, SHORTEST_SAMPLES - len(samples))) if len(samples) < SHORTEST_SAMPLES else samples
+
+    def read_all(self, stretches: Iterable[Stretch]) -> list[np.ndarray | str]:
+        """The samples of each stretch, or the reason why it has none. Files are read in their own order."""
+        stretches = list(stretches)
+        clips: dict[Stretch, np.ndarray | str] = {}
+        for stretch in sorted(stretches, key=lambda stretch: (str(stretch.location), stretch.start)):
+            try:
+                clips[stretch] = self.read(stretch)
+            except AudioError as error:
+                clips[stretch] = str(error)
+        return [clips[stretch] for stretch in stretches]
+
+
+def _header(location: str) -> Header | str:
+    try:
+        with Recording(location) as recording:
+            # A cut-off MP3 or FLAC keeps its header, and shows only at the end.
+            recording.read(max(recording.duration - 0.25, 0), recording.duration)
+            return Header(recording.duration, recording.rate)
+    except AudioError as error:
+        return str(error)
