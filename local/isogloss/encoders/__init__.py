@@ -1,0 +1,1 @@
+"""Pretrained speech encoders and pooled embeddings."""

@@ -1,0 +1,137 @@
+"""Finding an encoder's files, on the hub or in a folder."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from isogloss.data.text import read_json
+from isogloss.errors import IsoglossError
+
+ALIASES = {
+    "whisper-tiny": "openai/whisper-tiny",
+    "whisper-base": "openai/whisper-base",
+    "whisper-small": "openai/whisper-small",
+    "whisper-medium": "openai/whisper-medium",
+    "whisper-large-v3": "openai/whisper-large-v3",
+    "wav2vec2-base": "facebook/wav2vec2-base",
+    "wav2vec2-base-960h": "facebook/wav2vec2-base-960h",
+    "xlsr-53": "facebook/wav2vec2-large-xlsr-53",
+    "xls-r-300m": "facebook/wav2vec2-xls-r-300m",
+    "hubert-base": "facebook/hubert-base-ls960",
+    "wavlm-base-plus": "microsoft/wavlm-base-plus",
+    "wavlm-large": "microsoft/wavlm-large",
+}
+MODEL_TYPES = ("wav2vec2", "hubert", "wavlm", "whisper")
+_CONFIGS = ("config.json", "preprocessor_config.json", "processor_config.json")
+_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    name: str
+    """The hub id, or the folder's absolute path."""
+    folder: Path
+    revision: str | None = None
+    """The hub commit; a folder has none."""
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        return read_json(self.folder / "config.json")
+
+    @property
+    def normalises_waveform(self) -> bool:
+        for name in _CONFIGS[1:]:
+            if (self.folder / name).exists():
+                settings = read_json(self.folder / name)
+                return bool(settings.get("feature_extractor", settings).get("do_normalize", True))
+        return True
+
+    @property
+    def depth(self) -> int:
+        """The number of transformer layers, which is also the highest layer's index."""
+        return int(self.config.get("encoder_layers") or self.config["num_hidden_layers"])
+
+    @property
+    def weight_files(self) -> list[Path]:
+        return _weight_files(self.folder)
+
+    @cached_property
+    def identity(self) -> str:
+        """Changes whenever the weights or their configuration do."""
+        if self.revision:
+            return self.revision
+        digest = hashlib.sha256(json.dumps([self.config, self.normalises_waveform], sort_keys=True).encode())
+        for path in self.weight_files:
+            with path.open("rb") as stream:
+                digest.update(hashlib.file_digest(stream, "sha256").digest())
+        return digest.hexdigest()
+
+    @property
+    def description(self) -> dict[str, str | None]:
+        """What a result or a model records in order to find this encoder again."""
+        return {"name": self.name, "revision": self.revision, "identity": self.identity}
+
+    def error(self, cause: str) -> IsoglossError:
+        return _unloadable(self.name, cause)
+
+
+def find_checkpoint(name: str, revision: str | None = None) -> Checkpoint:
+    """Resolve a folder, alias or hub id. The hub is asked only for what the cache lacks."""
+    folder = Path(name).expanduser()
+    if folder.is_dir():
+        checkpoint = Checkpoint(str(folder.resolve()), folder.resolve())
+    elif name.startswith(("/", ".", "~")) or ("/" not in name and name not in ALIASES):
+        raise _unloadable(name, "it is neither a folder nor a known name")
+    else:
+        repository = ALIASES.get(name, name)
+        folder = _snapshot(repository, revision)
+        checkpoint = Checkpoint(repository, folder, revision=folder.name)
+    if not _is_complete(folder):
+        raise checkpoint.error("it needs config.json and model.safetensors or pytorch_model.bin")
+    if (model_type := checkpoint.config.get("model_type")) not in MODEL_TYPES:
+        raise checkpoint.error(f"its model type is {model_type!r}, not one of {', '.join(MODEL_TYPES)}")
+    return checkpoint
+
+
+def _snapshot(repository: str, revision: str | None) -> Path:
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+
+    try:
+        cached = try_to_load_from_cache(repository, "config.json", revision=revision)
+        if isinstance(cached, str) and _is_complete(Path(cached).parent):
+            return Path(cached).parent
+        for weights in _WEIGHTS:
+            wanted = [*_CONFIGS, weights, f"{weights}.index.json"]
+            folder = Path(
+                snapshot_download(repository, revision=revision, allow_patterns=wanted, ignore_patterns="*fp32*")
+            )
+            if _weight_files(folder):
+                break
+    except Exception as error:  # The hub client's HTTP, network and name errors share no base class.
+        raise _unloadable(repository, f"the hub did not serve it ({type(error).__name__})") from error
+    return folder
+
+
+def _weight_files(folder: Path) -> list[Path]:
+    for pattern in _WEIGHTS:
+        single = folder / pattern.replace("*", "")
+        if single.exists():
+            return [single]
+        if (index := folder / f"{single.name}.index.json").exists():
+            return sorted({folder / Path(shard).name for shard in read_json(index)["weight_map"].values()})
+    return []
+
+
+def _is_complete(folder: Path) -> bool:
+    weights = _weight_files(folder)
+    return bool(weights) and all(path.exists() for path in [folder / "config.json", *weights])
+
+
+def _unloadable(name: str, cause: str) -> IsoglossError:
+    return IsoglossError(
+        f"cannot load the encoder {name}: {cause}. "
+        f"Give --encoder a folder in transformers' format, a hub id, or one of: {', '.join(ALIASES)}"
+    )

@@ -1,0 +1,30 @@
+"""Building the right encoder for a checkpoint, on the right device."""
+
+import torch
+
+from isogloss.encoders.checkpoint import Checkpoint
+from isogloss.encoders.encoder import Encoder
+from isogloss.encoders.ops import Compute
+from isogloss.encoders.wav2vec2 import Wav2Vec2Encoder
+from isogloss.encoders.whisper import WhisperEncoder
+from isogloss.errors import IsoglossError
+
+
+def load_encoder(checkpoint: Checkpoint, top_layer: int, compute: Compute) -> Encoder:
+    """Layers above `top_layer` are never read."""
+    if compute.precision == "int8" and compute.device.type != "cpu":
+        raise IsoglossError("int8 runs on the CPU only. Use --precision auto, or --ngpu 0.")
+    family = WhisperEncoder if checkpoint.config["model_type"] == "whisper" else Wav2Vec2Encoder
+    try:
+        return family(checkpoint, top_layer, compute)
+    except KeyError as error:
+        raise checkpoint.error(f"its config.json lacks {error}") from error
+
+
+def pick_device(gpus: int, job: int = 1) -> torch.device:
+    """Jobs take the GPUs in turn. A scheduler may show each job only its own."""
+    if not gpus:
+        return torch.device("cpu")
+    if not torch.cuda.is_available():
+        raise IsoglossError(f"--ngpu {gpus} needs a CUDA GPU, and none is visible. Use --ngpu 0.")
+    return torch.device("cuda", (job - 1) % min(gpus, torch.cuda.device_count()))

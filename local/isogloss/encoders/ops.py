@@ -1,0 +1,96 @@
+"""The operators that encoders are built from, in the fastest form for the device and precision."""
+
+from dataclasses import dataclass
+
+import torch
+import torch.nn.functional as F
+
+# oneDNN picks one weight layout for all row counts near this one.
+_TYPICAL_ROWS = 1024
+
+
+@dataclass(frozen=True)
+class Compute:
+    device: torch.device
+    precision: str
+
+    @property
+    def dtype(self) -> torch.dtype:
+        """The type of activations between matrix products. The residual stream is always fp32."""
+        wide = self.precision == "fp32" or (self.precision == "int8" and not has_native_bf16(self.device))
+        return torch.float32 if wide else torch.bfloat16
+
+    def uses_onednn(self) -> bool:
+        if self.device.type != "cpu" or not torch.backends.mkldnn.is_available():
+            return False
+        return self.dtype == torch.float32 or bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
+
+
+def has_native_bf16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
+
+
+class Linear:
+    """rows @ weight.T + bias, then GELU if asked. On the CPU the weight is laid out for oneDNN once."""
+
+    def __init__(self, weight: torch.Tensor, bias: torch.Tensor, compute: Compute, gelu: bool = False) -> None:
+        self._dtype, self._gelu, self._packed = compute.dtype, gelu, compute.uses_onednn()
+        self._bias = bias.to(compute.device, compute.dtype)
+        self._weight = weight.to(compute.device, compute.dtype).contiguous()
+        if self._packed:
+            self._weight = torch.ops.mkldnn._reorder_linear_weight(self._weight, _TYPICAL_ROWS)
+
+    def __call__(self, rows: torch.Tensor) -> torch.Tensor:
+        rows = rows.to(self._dtype).contiguous()
+        if self._packed:
+            activation = ("gelu", [], "none") if self._gelu else ("none", [], "")
+            return torch.ops.mkldnn._linear_pointwise(rows, self._weight, self._bias, *activation)
+        product = F.linear(rows, self._weight, self._bias)
+        return F.gelu(product) if self._gelu else product
+
+
+class Convolution:
+    """An unpadded 1-D convolution of [time, channels], computed as one matrix product."""
+
+    def __init__(self, weight: torch.Tensor, bias: torch.Tensor, compute: Compute, gelu: bool, stride: int = 1) -> None:
+        self._kernel, self._stride = weight.shape[2], stride
+        self._product = Linear(weight.permute(0, 2, 1).flatten(1), bias, compute, gelu)
+
+    def __call__(self, frames: torch.Tensor) -> torch.Tensor:
+        channels = frames.shape[1]
+        return self._product(frames.flatten().unfold(0, self._kernel * channels, self._stride * channels))
+
+
+class Int8Linear:
+    """A linear layer with 8-bit products. Each row has its own scale, so rows do not affect one another."""
+
+    def __init__(self, weight: torch.Tensor, bias: torch.Tensor, compute: Compute, gelu: bool = False) -> None:
+        self._dtype, self._gelu, self._bias = compute.dtype, gelu, bias.to(compute.dtype)
+        # Without VNNI, pairs of products are summed in 16 bits and would saturate at the full range.
+        limit = 127 if torch.cpu._is_vnni_supported() else 63
+        self._scale = weight.abs().amax(1).clamp_min(1e-12) / limit
+        self._zero = torch.zeros(len(weight), dtype=torch.long)
+        quantised = (weight / self._scale[:, None]).round().to(torch.int8)
+        self._weight = torch.ops.onednn.qlinear_prepack(quantised, [_TYPICAL_ROWS, weight.shape[1]])
+
+    def __call__(self, rows: torch.Tensor) -> torch.Tensor:
+        rows = rows.float()
+        step = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True)).clamp_min(1e-12) / 127
+        levels = (rows / step).add_(128.5).to(torch.uint8)
+        product = torch.ops.onednn.qlinear_pointwise(
+            levels, 1.0, 128, self._weight, self._scale, self._zero, None, 1.0, 0, self._dtype, "none", [], ""
+        )
+        product = torch.addcmul(self._bias, product, step.to(self._dtype))
+        return F.gelu(product) if self._gelu else product
+
+
+class LayerNorm:
+    def __init__(self, weight: torch.Tensor, bias: torch.Tensor, compute: Compute, eps: float = 1e-5) -> None:
+        self._weight, self._bias, self._eps = weight.to(compute.device), bias.to(compute.device), eps
+
+    def __call__(self, rows: torch.Tensor) -> torch.Tensor:
+        # Only the CPU kernel takes bf16 rows with fp32 parameters.
+        rows = rows if rows.is_cpu else rows.float()
+        return F.layer_norm(rows, self._weight.shape, self._weight, self._bias, self._eps)

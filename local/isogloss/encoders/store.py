@@ -1,0 +1,85 @@
+"""Stage 2's output: the embeddings of a corpus's snippets."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from isogloss.data.arks import read_ark
+from isogloss.data.checks import load_data_dir
+from isogloss.data.datadir import DataDir, Key
+from isogloss.data.dropped import record_dropped
+from isogloss.data.snippets import snippet_dir
+from isogloss.data.speech import speech_fractions
+from isogloss.data.stretches import known_stretches
+from isogloss.data.tables import invert
+from isogloss.data.text import read_json, write_json
+from isogloss.encoders.checkpoint import find_checkpoint
+from isogloss.encoders.extraction import Extraction
+from isogloss.encoders.settings import EmbedSettings
+from isogloss.encoders.views import View, views_of
+from isogloss.errors import IsoglossError
+
+
+class StoreBuilder:
+    def __init__(self, data_dir: Path, settings: EmbedSettings, scratch: Path) -> None:
+        self._settings = settings
+        self.checkpoint = find_checkpoint(settings.encoder)
+        self.views = views_of(self.checkpoint, settings.layers, settings.pooling)
+        data = load_data_dir(data_dir, needed=("wav.scp", "utt2spk", "utt2dur"))
+        stretches = known_stretches(data)
+        self._too_short = {
+            utterance: f"too short: {stretches.pop(utterance).seconds:.2f} s, under embed.shortest_seconds"
+            for utterance in data.utterances
+            if stretches[utterance].seconds < settings.shortest_seconds
+        }
+        self._snippets = snippet_dir(data, stretches, settings.snippet_seconds)
+        self.extraction = Extraction(known_stretches(self._snippets), scratch)
+
+    def write(self, folder: Path, home: Path) -> None:
+        """Once every chunk is computed. The store holds no labels, so relabelling a corpus leaves it current."""
+        extracted = self.extraction.write_arks(self.views, folder, home)
+        dropped = self._too_short | extracted.dropped
+        record_dropped(folder / "dropped", dropped, len(dropped) + len(extracted.levels), self._settings.max_failed)
+        snippets = self._snippets.subset(extracted.levels)
+        snippets.tables["utt2speech"] = {
+            name: f"{fraction:.3f}"
+            for own in invert(snippets.owners(Key.RECORDING)).values()
+            for name, fraction in zip(own, speech_fractions([extracted.levels[name] for name in own]), strict=True)
+        }
+        snippets.write(folder)
+        description = {
+            "encoder": self.checkpoint.description,
+            "depth": self.checkpoint.depth,
+            "views": self.views,
+            "precisions": sorted(extracted.precisions),
+            "snippet_seconds": self._settings.snippet_seconds,
+        }
+        write_json(folder / "embeddings.json", description)
+
+
+@dataclass
+class Store:
+    folder: Path
+
+    @cached_property
+    def description(self) -> dict[str, Any]:
+        return read_json(self.folder / "embeddings.json")
+
+    @cached_property
+    def snippets(self) -> DataDir:
+        return DataDir.read(self.folder)
+
+    @property
+    def views(self) -> list[View]:
+        return [View(*view) for view in self.description["views"]]
+
+    def vectors(self, view: View) -> np.ndarray:
+        """One row a snippet, in key order."""
+        path = self.folder / f"{view}.ark"
+        entries = dict(read_ark(path))
+        if list(entries) != self.snippets.utterances or len({row.shape for row in entries.values()}) > 1:
+            raise IsoglossError(f"{path} does not match the snippets beside it. Run again with --stage 2.")
+        return np.stack(list(entries.values()))

@@ -1,0 +1,65 @@
+"""The transformer layers that all encoders share.
+
+Clips are packed: their frames follow one another in one matrix, without padding. Only attention looks across
+rows, and it runs clip by clip, so a clip cannot see what shares its batch.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+import torch.nn.functional as F
+
+from isogloss.encoders.attention import AttentionBias, query_scale, self_attention
+from isogloss.encoders.ops import Compute, Int8Linear, LayerNorm, Linear
+from isogloss.encoders.weights import Weights
+
+
+@dataclass(frozen=True)
+class LayerNames:
+    """Where a checkpoint keeps the parts of a layer."""
+
+    attention: str
+    attention_norm: str
+    expand: str
+    contract: str
+
+
+class TransformerLayer:
+    def __init__(
+        self,
+        weights: Weights,
+        prefix: str,
+        names: LayerNames,
+        compute: Compute,
+        *,
+        heads: int,
+        norm_first: bool,
+        eps: float = 1e-5,
+        bias: AttentionBias | None = None,
+    ) -> None:
+        self._heads, self._norm_first, self._bias = heads, norm_first, bias
+        linear = Int8Linear if compute.precision == "int8" else Linear
+        (query, query_bias), (key, _), (value, value_bias), (output, output_bias) = (
+            weights.affine(f"{prefix}.{names.attention}.{part}_proj") for part in ("q", "k", "v", "out")
+        )
+        scale = query_scale(len(query) // heads)
+        # The key bias cancels in the softmax and the value bias passes through it. Left in, both cost precision.
+        self._project = linear(
+            torch.cat([query * scale, key, value]), F.pad(query_bias * scale, (0, 2 * len(query))), compute
+        )
+        self._output = linear(output, output_bias + output @ value_bias, compute)
+        self._expand = linear(*weights.affine(f"{prefix}.{names.expand}"), compute, gelu=True)
+        self._contract = linear(*weights.affine(f"{prefix}.{names.contract}"), compute)
+        self._attention_norm = LayerNorm(*weights.affine(f"{prefix}.{names.attention_norm}"), compute, eps)
+        self._final_norm = LayerNorm(*weights.affine(f"{prefix}.final_layer_norm"), compute, eps)
+
+    def __call__(self, frames: torch.Tensor, lengths: Sequence[int]) -> torch.Tensor:
+        if self._norm_first:
+            frames = frames + self._attend(self._attention_norm(frames), lengths)
+            return frames.add_(self._contract(self._expand(self._final_norm(frames))))
+        frames = self._attention_norm(frames + self._attend(frames, lengths))
+        return self._final_norm(frames.add_(self._contract(self._expand(frames))))
+
+    def _attend(self, frames: torch.Tensor, lengths: Sequence[int]) -> torch.Tensor:
+        return self._output(self_attention(self._project(frames), lengths, self._heads, self._bias, frames))

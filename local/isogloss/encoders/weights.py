@@ -1,0 +1,44 @@
+"""Reading an encoder's tensors by name, whatever task head it was saved under."""
+
+import pickle
+from collections.abc import Callable
+from functools import partial
+
+import torch
+from safetensors import SafetensorError, safe_open
+
+from isogloss.encoders.checkpoint import Checkpoint
+
+
+class Weights:
+    """The tensors whose names share a prefix with `anchor`. Each is read only when asked for."""
+
+    def __init__(self, checkpoint: Checkpoint, anchor: str) -> None:
+        self._checkpoint = checkpoint
+        self._readers: dict[str, Callable[[], torch.Tensor]] = {}
+        for path in checkpoint.weight_files:
+            try:
+                if path.suffix == ".safetensors":
+                    tensors = safe_open(path, framework="pt")
+                    names, read = tensors.keys(), tensors.get_tensor
+                else:
+                    # weights_only admits tensors and plain containers, so the file cannot run code.
+                    loaded = torch.load(path, map_location="cpu", weights_only=True)
+                    names, read = list(loaded), loaded.__getitem__
+            except (SafetensorError, pickle.UnpicklingError, RuntimeError, EOFError) as error:
+                raise checkpoint.error(f"{path.name} is damaged or holds more than tensors") from error
+            self._readers |= {name: partial(read, name) for name in names}
+        self._prefix = next((name.removesuffix(anchor) for name in self._readers if name.endswith(anchor)), "")
+
+    def __contains__(self, name: str) -> bool:
+        return self._prefix + name in self._readers
+
+    def __getitem__(self, name: str) -> torch.Tensor:
+        if name not in self:
+            raise self._checkpoint.error(f"its weights lack {name}")
+        return self._readers[self._prefix + name]().float()
+
+    def affine(self, name: str) -> tuple[torch.Tensor, torch.Tensor]:
+        """A module's weight and bias; the bias is zero where it has none."""
+        weight = self[f"{name}.weight"]
+        return weight, self[f"{name}.bias"] if f"{name}.bias" in self else torch.zeros(len(weight))
