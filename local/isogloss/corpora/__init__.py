@@ -1,0 +1,1 @@
+"""Data preparation, one module per corpus."""

@@ -1,0 +1,1 @@
+"""A synthetic dialect corpus with known sound changes."""

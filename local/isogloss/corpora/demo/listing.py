@@ -1,0 +1,23 @@
+"""Stage 1 of the demo: the synthesised corpus as a data dir."""
+
+from pathlib import Path
+
+from isogloss.corpora.demo.synthesis import Settings
+from isogloss.corpora.script import run_script
+from isogloss.data.datadir import DataDir
+from isogloss.data.sheets import read_sheet
+
+
+def prepare(corpus: Path, out: Path, _settings: Settings) -> None:
+    sheet = read_sheet(corpus / "metadata.tsv", ("file", "speaker", "sex", "variety", "group", "text"))
+    rows = {Path(row.cells["file"]).stem: row.cells for row in sheet}
+    columns = {"utt2spk": "speaker", "utt2lang": "variety", "text": "text"}
+    tables = {file: {name: row[column] for name, row in rows.items()} for file, column in columns.items()}
+    tables["wav.scp"] = {name: str(corpus / row["file"]) for name, row in rows.items()}
+    tables["spk2gender"] = {row["speaker"]: row["sex"] for row in rows.values()}
+    tables["lang2group"] = {row["variety"]: row["group"] for row in rows.values()}
+    DataDir(tables).write(out)
+
+
+if __name__ == "__main__":
+    run_script(prepare, Settings)

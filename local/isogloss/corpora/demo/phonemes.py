@@ -1,0 +1,39 @@
+"""The demo language's phonemes, in IPA and in espeak's spelling."""
+
+from typing import NamedTuple
+
+from isogloss.data.espeak import Voice, phonemes_of
+
+VOWELS = {
+    **{"æ": "a", "ɑː": "A:", "ɛ": "E", "ɪ": "I", "iː": "i:", "ɒ": "0", "ɔː": "O:", "ʊ": "U", "uː": "u:", "ʌ": "V"},
+    **{"ə": "@", "ɜː": "3:", "eɪ": "eI", "aɪ": "aI", "ɔɪ": "OI", "əʊ": "oU", "aʊ": "aU", "eə": "e@"},
+}
+CONSONANTS = {
+    **{letter: letter for letter in "pbtdkfvszhmnlwj"},
+    **{"ɡ": "g", "θ": "T", "ð": "D", "ʃ": "S", "ʒ": "Z", "tʃ": "tS", "dʒ": "dZ", "ŋ": "N", "ɹ": "r"},
+}
+SPELLING = VOWELS | CONSONANTS
+IPA = {spelling: phone for phone, spelling in SPELLING.items()}
+# espeak draws finer distinctions, which would be the same sound under two names.
+_MERGED = {
+    **{"aa": "A:", "A@": "A:", "O@": "O:", "o@": "O:", "O": "0", "O2": "0", "i": "i:", "I2": "I", "I#": "I"},
+    **{"3": "@", "a#": "@", "@2": "@", "@5": "@", "@L": "@ l", "aI@": "aI @", "aI2": "aI", "t2": "t", "w#": "w"},
+}
+
+
+class Phoneme(NamedTuple):
+    phone: str
+    stress: str = ""
+
+    def __str__(self) -> str:
+        return self.stress + SPELLING[self.phone]
+
+
+def pronounce(word: str) -> list[Phoneme]:
+    """The standard pronunciation, which is espeak's British English."""
+    phonemes = []
+    for written in phonemes_of(word, Voice("en")):
+        bare = written.lstrip("',")
+        for index, part in enumerate(_MERGED.get(bare, bare).split()):
+            phonemes.append(Phoneme(IPA[part], "" if index else written.removesuffix(bare)))
+    return phonemes

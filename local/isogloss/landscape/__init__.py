@@ -1,0 +1,1 @@
+"""Which varieties are close, and where a new recording belongs."""

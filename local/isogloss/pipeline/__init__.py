@@ -1,0 +1,1 @@
+"""Settings, fingerprints and jobs behind utils/pipeline.sh."""
