@@ -10,10 +10,10 @@ from isogloss.settings import Section, validated
 
 
 def run_script(work: Callable[..., None], settings: type[Section]) -> None:
-    """Call `work` with the paths, then with the conf's `corpus` section as `settings`."""
+    """Call `work` with the paths, then with the recipe's own section of the conf as `settings`."""
 
     def main() -> None:
         *paths, stored = map(Path, sys.argv[1:])
-        work(*paths, validated(settings, read_json(stored), lambda _: "the conf's corpus section"))
+        work(*paths, validated(settings, read_json(stored), lambda _: "the recipe's settings"))
 
     run_command(main)

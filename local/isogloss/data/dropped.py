@@ -12,13 +12,13 @@ _MOST_LOGGED = 10
 log = logging.getLogger(__name__)
 
 
-def record_dropped(path: Path, reasons: Mapping[str, str], total: int, max_fraction: float) -> None:
+def record_dropped(path: Path, reasons: Mapping[str, str], total: int, max_fraction: float, warn: bool = True) -> None:
     """Write `utterance reason` lines. Fails if nothing is left, or if so many failed that the cause is not chance."""
     write_table(path, reasons)
     listed = [f"  {utterance}: {reasons[utterance]}" for utterance in sorted(reasons)]
     if len(reasons) >= total or len(reasons) > max(_ALWAYS_TOLERATED, max_fraction * total):
         remedy = f"Repair or remove them, or raise max_failed (now {max_fraction:g}). All are listed in {path}"
         raise_problems([f"{len(reasons)} of {total} utterances are unusable. {remedy}", *listed])
-    if reasons:
+    if reasons and warn:
         heading = f"Left out {len(reasons)} of {total} utterances; the file `{path.name}` lists them:"
         log.warning("\n".join([heading, *listed[:_MOST_LOGGED]]))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from isogloss.data.text import read_text, write_lines
+from isogloss.data.text import read_text, write_text
 from isogloss.errors import raise_problems
 
 type Table = dict[str, str]
@@ -32,9 +32,13 @@ def read_keys(path: Path) -> list[str]:
     return [key for _, key, _ in numbered_rows(path)]
 
 
-def write_table(path: Path, table: Mapping[str, object]) -> None:
+def table_text(table: Mapping[str, object]) -> str:
     """Code point order is UTF-8's byte order, which Kaldi requires."""
-    write_lines(path, (f"{key} {table[key]}".rstrip() for key in sorted(table)))
+    return "".join(f"{key} {table[key]}".rstrip() + "\n" for key in sorted(table))
+
+
+def write_table(path: Path, table: Mapping[str, object]) -> None:
+    write_text(path, table_text(table))
 
 
 def invert(table: Mapping[str, str]) -> dict[str, list[str]]:

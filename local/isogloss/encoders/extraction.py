@@ -19,6 +19,7 @@ from isogloss.data.arks import ark_writer
 from isogloss.data.selection import balanced_runs
 from isogloss.data.speech import frame_levels
 from isogloss.data.stretches import Stretch, StretchReader
+from isogloss.encoders.checkpoint import Checkpoint
 from isogloss.encoders.pooled import Pooled
 from isogloss.encoders.settings import LONGEST_CLIP_SECONDS
 from isogloss.encoders.views import View
@@ -52,6 +53,15 @@ class Extracted:
     levels: dict[str, np.ndarray] = field(default_factory=dict)
     """The frame levels of each embedded utterance."""
     precisions: set[str] = field(default_factory=set)
+
+    def description(self, checkpoint: Checkpoint, views: Sequence[View]) -> dict[str, object]:
+        """The content of embeddings.json."""
+        return {
+            "format_version": 1,
+            "encoder": checkpoint.description,
+            "views": views,
+            "precisions": sorted(self.precisions),
+        }
 
 
 class Extraction:

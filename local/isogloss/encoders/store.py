@@ -50,14 +50,8 @@ class StoreBuilder:
             for name, fraction in zip(own, speech_fractions([extracted.levels[name] for name in own]), strict=True)
         }
         snippets.write(folder)
-        description = {
-            "encoder": self.checkpoint.description,
-            "depth": self.checkpoint.depth,
-            "views": self.views,
-            "precisions": sorted(extracted.precisions),
-            "snippet_seconds": self._settings.snippet_seconds,
-        }
-        write_json(folder / "embeddings.json", description)
+        description = extracted.description(self.checkpoint, self.views)
+        write_json(folder / "embeddings.json", description | {"snippet_seconds": self._settings.snippet_seconds})
 
 
 @dataclass

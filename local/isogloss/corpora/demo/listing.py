@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from isogloss.corpora.demo.synthesis import Settings
 from isogloss.corpora.script import run_script
 from isogloss.data.datadir import DataDir
 from isogloss.data.sheets import read_sheet
+from isogloss.settings import Section
 
 
-def prepare(corpus: Path, out: Path, _settings: Settings) -> None:
+def prepare(corpus: Path, out: Path, _settings: Section) -> None:
     sheet = read_sheet(corpus / "metadata.tsv", ("file", "speaker", "sex", "variety", "group", "text"))
     rows = {Path(row.cells["file"]).stem: row.cells for row in sheet}
     columns = {"utt2spk": "speaker", "utt2lang": "variety", "text": "text"}
@@ -20,4 +20,4 @@ def prepare(corpus: Path, out: Path, _settings: Settings) -> None:
 
 
 if __name__ == "__main__":
-    run_script(prepare, Settings)
+    run_script(prepare, Section)

@@ -1,0 +1,12 @@
+# Stage 2, and `isogloss embed`
+encoder: whisper-small
+# Numbers, `last` or `all`. Layer N is transformers' hidden_states[N].
+layers: all
+# mean, max or std over time.
+pooling: [mean, max, std]
+# auto, fp32, bf16 or int8. auto takes bf16 where the hardware has it and it stays faithful to fp32.
+precision: auto
+# Stage 2 cuts utterances into snippets this long. A shorter utterance is one snippet.
+snippet_seconds: 5
+shortest_seconds: 0.1
+max_failed: 0.05

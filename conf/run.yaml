@@ -1,0 +1,6 @@
+# Defaults for the whole run. A recipe's conf/default.yaml overrides any key here or in the files beside this one.
+title: Dialect corpus
+analyses: [landscape]
+seed: 0
+# True for a corpus of synthesised speech. Every report then says so.
+synthetic: false

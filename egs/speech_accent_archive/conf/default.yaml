@@ -1,0 +1,8 @@
+title: Speech Accent Archive, by first language
+corpus:
+  # first_language, or country: then the first language is the group.
+  variety: first_language
+  # First languages to keep. Empty keeps all.
+  languages: []
+  # Varieties with fewer speakers are excluded.
+  min_speakers: 10

@@ -1,0 +1,148 @@
+"""`isogloss step`: the calls that utils/pipeline.sh makes. They are not for users."""
+
+import os
+import shlex
+import shutil
+from argparse import REMAINDER, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from isogloss.cli.arguments import Commands, add_command, whole_number
+from isogloss.errors import IsoglossError
+from isogloss.machine import die_with_parent
+
+if TYPE_CHECKING:
+    from isogloss.pipeline.run import Run
+
+_LOCK_DESCRIPTOR = 9
+_MOST_JOBS = 10_000
+
+
+def add_commands(commands: Commands) -> None:
+    steps = commands.add_parser("step").add_subparsers(required=True)
+    for name, handler in {"plan": _plan, "workdir": _workdir, "configure": _configure}.items():
+        parser = add_command(steps, name, handler)
+        parser.prog, parser.usage = "run.sh", "see ./run.sh --help"
+        for option in ("recipe", "corpus", "workdir", "stage", "stop-stage", "analyses", "encoder", "conf", "cmd"):
+            parser.add_argument(f"--{option}")
+        parser.add_argument("--set", action="append", default=[])
+        parser.add_argument("--nj", type=whole_number(1, _MOST_JOBS))
+        parser.add_argument("--ngpu", type=whole_number(0, _MOST_JOBS))
+    add_command(steps, "next", _next).add_argument("finished")
+    add_command(steps, "conclude", _conclude)
+    parser = add_command(steps, "work", _work)
+    parser.add_argument("name")
+    parser.add_argument("job", type=int, nargs="?", default=1)
+    parser = add_command(steps, "watch", _watch)
+    parser.add_argument("log", type=Path)
+    parser.add_argument("command", nargs=REMAINDER)
+
+
+def _plan(options: Namespace) -> None:
+    """Print what a run would do."""
+    from isogloss.pipeline.planning import check_earlier_stages, forecast
+
+    run = _resolve(options)
+    check_earlier_stages(run)
+    print(*forecast(run), sep="\n")
+
+
+def _workdir(options: Namespace) -> None:
+    """Check the options, then make the workdir and print its path."""
+    workdir = _resolve(options).workdir
+    (workdir / "exp").mkdir(parents=True, exist_ok=True)
+    print(workdir)
+
+
+def _configure(options: Namespace) -> None:
+    """Lock the workdir, store the run's settings, and print shell variables."""
+    from isogloss.pipeline.lock import lock
+    from isogloss.pipeline.planning import check_earlier_stages
+    from isogloss.pipeline.stages import STAGES
+
+    run = _resolve(options)
+    lock(_LOCK_DESCRIPTOR, run.workdir)
+    for stage in STAGES.values():
+        stage.output(run).roll_forward()
+    check_earlier_stages(run)
+    run.save()
+    _print_variables(recipe_dir=run.recipe, corpus=run.corpus or run.workdir / "downloads", nj=run.jobs)
+    print(f"launcher=({shlex.join(_launcher(options.cmd))})")
+
+
+def _next(options: Namespace) -> None:
+    """Publish the stage that has just finished, and print the next that is due as shell variables."""
+    from isogloss.data.text import write_json
+    from isogloss.pipeline.planning import begin_next
+    from isogloss.pipeline.run import Run
+    from isogloss.pipeline.stages import STAGES
+
+    die_with_parent()
+    run, finished = Run.load(), STAGES.get(options.finished)
+    if finished:
+        finished.output(run).publish()
+    if not (stage := begin_next(run, after=finished.number if finished else -1)):
+        return _print_variables(due="")
+    output = stage.output(run)
+    write_json(output.scratch / "recipe.json", run.settings.download if stage.number == 0 else run.settings.corpus)
+    _print_variables(due=stage.name, aside=output.aside, scratch=output.scratch)
+
+
+def _conclude(_options: Namespace) -> None:
+    """Say where the report is."""
+    from isogloss.pipeline.run import Run
+    from isogloss.pipeline.stages import STAGES
+
+    run = Run.load()
+    if run.first_stage <= STAGES["report"].number <= run.last_stage:
+        print(f"Report: {run.workdir / 'exp' / 'report.html'}")
+
+
+def _work(options: Namespace) -> None:
+    """Do one job of a stage."""
+    from isogloss.pipeline.run import Run
+    from isogloss.pipeline.work import WORK
+
+    WORK[options.name](Run.load(), options.job)
+
+
+def _watch(options: Namespace) -> int:
+    """Run a launcher and follow its logs."""
+    from isogloss.pipeline.watch import watch
+
+    die_with_parent()
+    return watch(options.log, options.command)
+
+
+def _resolve(options: Namespace) -> "Run":
+    from isogloss.pipeline.run import resolve
+    from isogloss.pipeline.stages import STAGES
+
+    for option in ("stage", "stop_stage"):
+        text = getattr(options, option)
+        if text not in STAGES and not text.removeprefix("-").isdecimal():
+            raise IsoglossError(f"no stage {text}. Give a number, or one of: {', '.join(STAGES)}")
+        setattr(options, option, STAGES[text].number if text in STAGES else int(text))
+    _launcher(options.cmd)
+    run = resolve(options)
+    if run.first_stage <= STAGES["data"].number <= run.last_stage and not run.downloads:
+        run.corpus_folder  # noqa: B018  (raises if there is no corpus)
+    return run
+
+
+def _launcher(command: str) -> list[str]:
+    """Without Kaldi, run.pl means our own local launcher."""
+    try:
+        program, *arguments = shlex.split(command)
+    except ValueError as error:
+        raise IsoglossError(f"--cmd {command!r} is empty or has an open quote. Correct it.") from error
+    if found := shutil.which(program):
+        return [os.path.abspath(found), *arguments]
+    if Path(program).name == "run.pl":
+        return ["isogloss", "launch", *arguments]
+    raise IsoglossError(f"--cmd: {program} is not on PATH. Give its full path.")
+
+
+def _print_variables(**variables: object) -> None:
+    for name, value in variables.items():
+        print(f"{name}={shlex.quote(str(value))}")

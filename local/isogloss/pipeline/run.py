@@ -1,0 +1,106 @@
+"""A run's options and settings, resolved once and stored for its jobs in exp/run.json."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from isogloss import ROOT
+from isogloss.data.text import read_json, write_json
+from isogloss.errors import IsoglossError
+from isogloss.pipeline.conf import Conf, Settings
+from isogloss.settings import Section
+
+RUN_FILE = Path("exp/run.json")
+
+
+class Run(Section):
+    format_version: int = 1
+    recipe: Path
+    workdir: Path
+    corpus: Path | None
+    first_stage: int
+    last_stage: int
+    jobs: int
+    gpus: int
+    settings: Settings
+    overridden: list[str]
+    """The settings named on the command line, such as embed.encoder."""
+
+    @classmethod
+    def load(cls) -> "Run":
+        """Jobs start in the workdir."""
+        return cls.model_validate(read_json(RUN_FILE))
+
+    def save(self) -> None:
+        write_json(self.workdir / RUN_FILE, self.model_dump(mode="json"))
+
+    @property
+    def downloads(self) -> bool:
+        return self.corpus is None and (self.recipe / "local" / "download.sh").exists()
+
+    @property
+    def corpus_folder(self) -> Path:
+        if self.downloads:
+            return self.workdir / "downloads"
+        if self.corpus is None:
+            raise IsoglossError(f"the recipe {self.recipe.name} cannot fetch its corpus. Give --corpus DIR.")
+        if not self.corpus.is_dir():
+            raise IsoglossError(f"the corpus {self.corpus} is not a folder. Correct --corpus.")
+        return self.corpus
+
+
+def resolve(options: Namespace) -> Run:
+    """Writes nothing."""
+    recipe = _find_recipe(options.recipe)
+    workdir = Path(options.workdir or recipe).expanduser().resolve()
+    corpus = Path(options.corpus).expanduser().resolve() if options.corpus else _corpus_last_used(workdir, recipe)
+    if corpus and (workdir.is_relative_to(corpus) or any(corpus.is_relative_to(workdir / n) for n in ("data", "exp"))):
+        raise IsoglossError(f"the run would write into the corpus {corpus}. Give another --workdir.")
+    if options.stage > options.stop_stage:
+        raise IsoglossError(f"--stage {options.stage} comes after --stop-stage {options.stop_stage}. Swap them.")
+    conf, overridden = Conf(), ["corpus_folder"] * bool(options.corpus)
+    if (recipe / "conf" / "default.yaml").exists():
+        conf.add_file(recipe / "conf" / "default.yaml", defines_recipe=True)
+    if options.conf:
+        conf.add_file(_find_conf(options.conf, recipe))
+    for assignment in options.set:
+        conf.assign(assignment)
+        overridden.append(assignment.partition("=")[0])
+    for key, option in {"analyses": "analyses", "embed.encoder": "encoder"}.items():
+        if value := getattr(options, option):
+            conf.set(key, value, f"--{option}")
+            overridden.append(key)
+    # Jobs run in the workdir, where a relative path would mean something else.
+    if (folder := Path(conf.resolve().embed.encoder).expanduser()).is_dir():
+        conf.set("embed.encoder", str(folder.resolve()), "--encoder")
+    return Run(
+        recipe=recipe,
+        workdir=workdir,
+        corpus=corpus,
+        first_stage=options.stage,
+        last_stage=options.stop_stage,
+        jobs=max(options.nj, options.ngpu),
+        gpus=options.ngpu,
+        settings=conf.resolve(),
+        overridden=overridden,
+    )
+
+
+def _find_recipe(name: str) -> Path:
+    for folder in (ROOT / "egs" / name, Path(name).expanduser()):
+        if (folder / "local" / "data.sh").exists():
+            return folder.resolve()
+    known = ", ".join(sorted(script.parents[1].name for script in ROOT.glob("egs/[a-z]*/local/data.sh")))
+    raise IsoglossError(f"no recipe {name}. Give --recipe a folder with local/data.sh, or one of: {known}")
+
+
+def _find_conf(name: str, recipe: Path) -> Path:
+    for path in (Path(name).expanduser(), recipe / "conf" / f"{name}.yaml", recipe / name):
+        if path.is_file():
+            return path
+    known = ", ".join(sorted(path.stem for path in recipe.glob("conf/*.yaml")))
+    raise IsoglossError(f"no conf {name}. Give --conf a YAML file, or one of: {known}")
+
+
+def _corpus_last_used(workdir: Path, recipe: Path) -> Path | None:
+    last = read_json(workdir / RUN_FILE) if (workdir / RUN_FILE).exists() else {}
+    return Path(last["corpus"]) if last.get("recipe") == str(recipe) and last.get("corpus") else None

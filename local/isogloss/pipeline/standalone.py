@@ -1,0 +1,53 @@
+"""`isogloss embed`: one vector an utterance, as a stage of its own outside any recipe."""
+
+import logging
+from pathlib import Path
+
+from isogloss.data.checks import load_data_dir
+from isogloss.data.dropped import record_dropped
+from isogloss.data.stretches import survey
+from isogloss.data.text import write_json
+from isogloss.encoders.checkpoint import find_checkpoint
+from isogloss.encoders.extraction import Extraction
+from isogloss.encoders.settings import EmbedSettings
+from isogloss.encoders.views import views_of
+from isogloss.pipeline.digests import digest
+from isogloss.pipeline.lock import lock
+from isogloss.pipeline.output import Output
+from isogloss.pipeline.stages import EMBEDDING_REVISION, audio_digest
+
+log = logging.getLogger(__name__)
+
+
+def embed_utterances(data_dir: Path, out: Path, settings: EmbedSettings, gpus: int) -> None:
+    data = load_data_dir(data_dir, needed=("wav.scp",))
+    checkpoint = find_checkpoint(settings.encoder)
+    views = views_of(checkpoint, settings.layers, settings.pooling)
+    audio = [data["wav.scp"], data.tables.get("segments"), audio_digest(data_dir / "wav.scp")]
+    fingerprint = {
+        "settings": settings.model_dump(mode="json", exclude={"snippet_seconds", "shortest_seconds"}),
+        "inputs": digest([EMBEDDING_REVISION, checkpoint.identity, str(out.resolve()), audio]),
+    }
+    output = Output(out, "utterances")
+    out.mkdir(parents=True, exist_ok=True)
+    with (out / ".lock").open("a") as held:
+        lock(held.fileno(), out)
+        output.roll_forward()
+        if not output.why_due(fingerprint):
+            log.info("%s is up to date", out)
+            return
+        from isogloss.encoders.embedder import Embedder
+        from isogloss.encoders.loading import pick_device
+
+        embedder = Embedder(checkpoint, views, settings.precision, pick_device(gpus))
+        output.begin(fingerprint)
+        found, total = survey(data), len(data.utterances)
+        # Checked before the slow part as well as after it.
+        record_dropped(output.aside / "dropped", found.dropped, total, settings.max_failed, warn=False)
+        extraction = Extraction(found.stretches, output.scratch)
+        extraction.compute(embedder)
+        extracted = extraction.write_arks(views, output.aside, out)
+        record_dropped(output.aside / "dropped", found.dropped | extracted.dropped, total, settings.max_failed)
+        write_json(output.aside / "embeddings.json", extracted.description(checkpoint, views))
+        output.publish()
+    log.info("Embedded %d utterances into %s", len(extracted.levels), out)
