@@ -1,0 +1,134 @@
+"""Stage 3: both protocols, the distances and the saved model."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from isogloss.data.checks import load_data_dir
+from isogloss.data.sheets import write_sheet
+from isogloss.data.tables import write_table
+from isogloss.data.text import write_json
+from isogloss.encoders.store import Store
+from isogloss.encoders.views import View
+from isogloss.landscape.distances import measure
+from isogloss.landscape.evaluation import Evaluation
+from isogloss.landscape.folds import FEWEST_FOLDS, is_thin, speaker_folds, spread_thin_varieties
+from isogloss.landscape.levels import write_levels
+from isogloss.landscape.model import Description, Model
+from isogloss.landscape.paper import PaperProtocol
+from isogloss.landscape.sample import Sample
+from isogloss.landscape.selection import select
+from isogloss.landscape.settings import LandscapeSettings
+from isogloss.stats.bootstrap import SpeakerBootstrap
+
+FORMAT_VERSION = 1
+log = logging.getLogger(__name__)
+
+
+def analyse(
+    data_dir: Path, store_dir: Path, out: Path, home: Path, settings: LandscapeSettings, seed: int, provenance: dict[str, Any]
+) -> None:
+    """Writes into `out`, which will be moved to `home`."""
+    data = load_data_dir(data_dir, needed=("utt2spk", "utt2lang"))
+    store = Store(store_dir)
+    everything = Sample.load(data, store)
+    if settings.shuffle_labels:
+        everything = everything.with_shuffled_varieties(seed)
+    usable, reasons = _usable(everything, settings.min_speech)
+    write_table(out / "skipped", reasons)
+    results: dict[str, Any] = {"format_version": FORMAT_VERSION, "provenance": provenance}
+    if len(usable.variety.names) < 2:
+        results["skipped"] = f"it needs two varieties with {FEWEST_FOLDS} snippets of speech each"
+        log.warning("No landscape: %s", results["skipped"])
+    else:
+        analysis = _Analysis(store, settings, seed, data.has_speaker_labels, provenance)
+        results |= {"encoder": store.description["encoder"], "precisions": store.description["precisions"]}
+        results |= {"snippets": len(everything), "snippets_skipped": len(reasons), "shuffled": settings.shuffle_labels}
+        results["varieties_left_out"] = sorted(set(data["utt2lang"].values()) - set(usable.variety.names))
+        results |= analysis.run(everything, usable, out)
+        write_levels(everything, store, analysis.paper_view.layer, out / "pooled", home / "pooled")
+    write_json(out / "results.json", results)
+
+
+def _usable(sample: Sample, min_speech: float) -> tuple[Sample, dict[str, str]]:
+    """The default protocol's snippets, and why each of the others is not."""
+    silent = sample.speech < min_speech
+    spoken = np.bincount(sample.variety.codes[~silent], minlength=len(sample.variety.names))
+    rare = (spoken < FEWEST_FOLDS)[sample.variety.codes]
+    reasons = dict.fromkeys(sample.snippets[rare].tolist(), f"its variety has under {FEWEST_FOLDS} snippets of speech")
+    for snippet, share in zip(sample.snippets[silent].tolist(), sample.speech[silent], strict=True):
+        reasons[snippet] = f"silence: {share:.0%} of it is speech, under landscape.min_speech"
+    return sample.where(~silent & ~rare), reasons
+
+
+class _Analysis:
+    def __init__(
+        self, store: Store, settings: LandscapeSettings, seed: int, knows_speakers: bool, provenance: dict[str, Any]
+    ) -> None:
+        self._store, self._settings, self._seed, self._provenance = store, settings, seed, provenance
+        self._disjoint = "speaker" if knows_speakers else "recording"
+        layer = max(store.views).layer if settings.paper.layer == "last" else settings.paper.layer
+        self.paper_view = View(layer, settings.paper.pooling)
+
+    def run(self, everything: Sample, usable: Sample, out: Path) -> dict[str, Any]:
+        """The headline covers the varieties with enough speakers. The map and the model cover all."""
+        folds = speaker_folds(usable, self._settings.folds, self._seed)
+        thin = is_thin(usable, folds)
+        thin_varieties = np.unique(usable.variety.values[thin]).tolist()
+        supported = usable.where(~thin)
+        sound = self._evaluate(supported, folds[~thin]) if len(supported.variety.names) > 1 else None
+        if sound and not thin_varieties:
+            whole = sound
+        else:
+            log.warning("Too few %ss for a %s-disjoint test: %s", *[self._disjoint] * 2, ", ".join(thin_varieties))
+            whole = self._evaluate(*spread_thin_varieties(usable, folds, self._settings.folds))
+        results: dict[str, Any] = {
+            "default": sound and sound.results() | {"disjoint": self._disjoint},
+            "thin_varieties": thin_varieties,
+            "shared_speakers": None if whole is sound else whole.results() | {"disjoint": None},
+            "distances": measure(whole),
+            "paper": self._paper(everything, sound),
+        }
+        if sound:
+            sound.write_predictions(out)
+        if whole is not sound:
+            whole.write_predictions(out / "shared_speakers")
+        names, matrix = results["distances"]["varieties"], results["distances"]["distance"]
+        write_sheet(out / "distances.tsv", ["", *names], ([name, *row] for name, row in zip(names, matrix, strict=True)))
+        self._model(whole, whole is sound and self._disjoint == "speaker").save(out / "model")
+        return results
+
+    def _evaluate(self, sample: Sample, folds: np.ndarray) -> Evaluation:
+        folds = np.unique(folds, return_inverse=True)[1]
+        selection = select(sample, folds, self._store.views, self._store.vectors, self._settings)
+        bootstrap = SpeakerBootstrap(sample.unit.codes, sample.variety.codes, self._settings.bootstrap, self._seed)
+        return Evaluation(sample, folds, selection, bootstrap)
+
+    def _paper(self, everything: Sample, sound: Evaluation | None) -> dict[str, Any]:
+        if not self._settings.paper.enabled:
+            return {"skipped": "landscape.paper.enabled is false"}
+        if self.paper_view not in self._store.views:
+            return {"skipped": f"it needs {self.paper_view}, which embed.layers and embed.pooling leave out"}
+        protocol = PaperProtocol(everything, self._store.vectors(self.paper_view), self._settings.paper, self._seed)
+        on_default_folds = sound and sound.of_snippets(protocol.cross_validate(sound.sample, sound.folds))
+        return self.paper_view._asdict() | protocol.results() | {"on_default_folds": on_default_folds}
+
+    def _model(self, evaluation: Evaluation, speaker_disjoint: bool) -> Model:
+        final, stored = evaluation.selection.final, self._store.description
+        description = Description(
+            varieties=evaluation.sample.variety.names,
+            encoder=stored["encoder"],
+            views=sorted(final.parts),
+            snippet_seconds=stored["snippet_seconds"],
+            min_speech=self._settings.min_speech,
+            length_scale=final.length_scale,
+            members=final.members,
+            speaker_disjoint=speaker_disjoint,
+            provenance=self._provenance,
+        )
+        tensors = {"bias": np.sum([part.bias for part in final.parts.values()], axis=0)}
+        for view, part in final.parts.items():
+            tensors |= {f"{view}.centre": evaluation.selection.centres[view], f"{view}.weights": part.weights}
+        return Model(description, tensors)

@@ -1,0 +1,80 @@
+"""The default protocol's figures, from held-out scores."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.special import softmax
+
+from isogloss.data.sheets import write_sheet
+from isogloss.landscape.sample import Sample, cell_means, cells
+from isogloss.landscape.selection import Selection, held_out
+from isogloss.stats.bootstrap import SpeakerBootstrap
+
+
+@dataclass
+class Evaluation:
+    sample: Sample
+    folds: np.ndarray
+    selection: Selection
+    bootstrap: SpeakerBootstrap
+
+    @cached_property
+    def scores(self) -> np.ndarray:
+        """[snippets, varieties], each from a classifier that was neither trained nor chosen on its fold."""
+        return held_out([choice.scores for choice in self.selection.by_fold], self.folds)
+
+    @cached_property
+    def recordings(self) -> tuple[np.ndarray, np.ndarray]:
+        """The first snippet and the probabilities of each recording, or of each speaker's part in a shared one."""
+        sample = self.sample
+        first, recording = cells(sample.recording, sample.speaker, sample.variety)
+        seconds = np.bincount(recording, sample.seconds)
+        scales = held_out([choice.length_scale(seconds) for choice in self.selection.by_fold], self.folds[first])
+        scores = cell_means(self.scores, recording, sample.seconds)
+        return first, softmax(scores * np.maximum(scales, 1e-6)[:, None], axis=1)
+
+    def of_snippets(self, predicted: np.ndarray) -> dict[str, Any]:
+        variety = self.sample.variety
+        return self.bootstrap.evaluate(self.sample.unit.codes, variety.codes, predicted, variety.names)
+
+    def results(self) -> dict[str, Any]:
+        sample, (first, probabilities) = self.sample, self.recordings
+        names, units = sample.variety.names, sample.unit.codes
+        recording = self.bootstrap.evaluate(units[first], sample.variety.codes[first], probabilities.argmax(1), names)
+        return {
+            "varieties": names,
+            "speakers": len(sample.speaker.names),
+            "folds": len(self.selection.by_fold),
+            "snippet": self.of_snippets(self.scores.argmax(1)),
+            "recording": recording | {"mean_confidence": float(probabilities.max(1).mean())},
+            "group": self._of_groups(),
+            "chosen": [choice.members for choice in self.selection.by_fold],
+            "layer_sweep": [
+                view._asdict() | {"macro_f1": self.of_snippets(predicted)["macro_f1"]}
+                for view, predicted in self.selection.sweep.items()
+            ],
+        }
+
+    def write_predictions(self, folder: Path) -> None:
+        sample = self.sample
+        names, everyone = sample.variety.names, np.arange(len(sample))
+        levels = {
+            "snippet": (sample.snippets, everyone, softmax(self.scores.astype(float), axis=1)),
+            "recording": (sample.recording.values, *self.recordings),
+        }
+        for level, (ids, rows, probabilities) in levels.items():
+            columns = [ids[rows], sample.speaker.values[rows], self.folds[rows] + 1, sample.variety.values[rows]]
+            columns += [np.asarray(names)[probabilities.argmax(1)], *probabilities.T]
+            header = [level, "speaker", "fold", "variety", "predicted", *(f"p({name})" for name in names)]
+            write_sheet(folder / f"{level}s.tsv", header, zip(*(column.tolist() for column in columns), strict=True))
+
+    def _of_groups(self) -> dict[str, Any] | None:
+        """The group of the predicted variety."""
+        if not (group := self.sample.group):
+            return None
+        group_of = np.zeros(len(self.sample.variety.names), int)
+        group_of[self.sample.variety.codes] = group.codes
+        return self.bootstrap.evaluate(self.sample.unit.codes, group.codes, group_of[self.scores.argmax(1)], group.names)

@@ -1,0 +1,39 @@
+"""Cross-validation folds, and what to do for varieties with too few speakers for them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from isogloss.data.splits import deal
+from isogloss.landscape.sample import Labels, Sample
+
+# One to test on, one to choose on, one to train on.
+FEWEST_FOLDS = 3
+
+
+def speaker_folds(sample: Sample, count: int, seed: int) -> np.ndarray:
+    units = sample.unit.values.tolist()
+    fold_of = deal(units, sample.variety.values.tolist(), [1] * count, seed)
+    return np.array([fold_of[unit] for unit in units])
+
+
+def is_thin(sample: Sample, folds: np.ndarray) -> np.ndarray:
+    """For each snippet, whether its variety is in too few folds for nested validation."""
+    pairs = np.unique(np.stack([sample.variety.codes, folds], axis=1), axis=0)
+    return (np.bincount(pairs[:, 0]) < FEWEST_FOLDS)[sample.variety.codes]
+
+
+def spread_thin_varieties(sample: Sample, folds: np.ndarray, count: int) -> tuple[Sample, np.ndarray]:
+    """Spread each thin variety over the folds by recording, or else by stretch of time.
+
+    Its speakers are then on both sides, so that figures from these folds are not speaker-disjoint.
+    """
+    thin, folds, units = is_thin(sample, folds), folds.copy(), sample.unit.values.astype(object)
+    for variety in np.unique(sample.variety.codes[thin]):
+        own = np.flatnonzero(sample.variety.codes == variety)
+        parts = np.unique(sample.recording.codes[own], return_inverse=True)[1]
+        if parts.max() + 1 < FEWEST_FOLDS:
+            parts = np.arange(len(own)) * min(count, len(own)) // len(own)
+        folds[own] = parts % count
+        units[own] = [f"{variety} {part}" for part in parts]
+    return replace(sample, unit=Labels.of(units.astype(str))), folds

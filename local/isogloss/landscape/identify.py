@@ -1,0 +1,75 @@
+"""Applying a saved model to new audio."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from isogloss.data.audio import SAMPLE_RATE, AudioError, Recording
+from isogloss.data.snippets import cut_snippets
+from isogloss.data.speech import frame_levels, speech_fractions
+from isogloss.data.stretches import Stretch, StretchReader, too_short
+from isogloss.encoders.checkpoint import find_checkpoint
+from isogloss.errors import IsoglossError
+from isogloss.landscape.model import Model
+
+_SNIPPETS_AT_ONCE = 8
+# Small batches keep every core busy on a single file.
+_BATCH_SECONDS = 10.0
+
+
+@dataclass(eq=False)
+class _File:
+    failure: str | None = None
+    levels: list[np.ndarray] = field(default_factory=list)
+    seconds: list[float] = field(default_factory=list)
+    scores: list[np.ndarray] = field(default_factory=list)
+
+
+class Identifier:
+    def __init__(self, folder: Path, encoder: str | None = None, gpus: int = 0) -> None:
+        """`encoder` says where the model's encoder is, if not where it was in training."""
+        self._model = Model.load(folder)
+        description = self._model.description
+        trained_with = description.encoder
+        checkpoint = find_checkpoint(encoder or str(trained_with["name"]), trained_with["revision"])
+        if checkpoint.identity != trained_with["identity"]:
+            raise IsoglossError(f"{checkpoint.name} is not the encoder that trained {folder}. Give --encoder that one.")
+        from isogloss.encoders.embedder import Embedder
+        from isogloss.encoders.loading import pick_device
+
+        batch_seconds = None if gpus else _BATCH_SECONDS
+        self._embedder = Embedder(checkpoint, description.views, "auto", pick_device(gpus), batch_seconds)
+
+    def identify(self, paths: Iterable[Path]) -> Iterator[dict[str, float] | str]:
+        """For each file in turn, the probability of each variety, or the reason why there is none."""
+        pages = self._embedder.embed_stream(page for path in paths for page in self._pages(path))
+        for file, own in itertools.groupby(pages, lambda page: page[0]):
+            file.scores = [self._model.scores(snippet.vectors) for _, snippets in own for snippet in snippets]
+            yield file.failure or self._decide(file)
+
+    def _pages(self, path: Path) -> Iterator[tuple[_File, list[np.ndarray]]]:
+        file = _File()
+        try:
+            with Recording(path) as recording:
+                whole = Stretch(path, 0, recording.duration)
+            if reason := too_short(whole.seconds):
+                raise AudioError(reason)
+            snippets = cut_snippets(whole, self._model.description.snippet_seconds)
+            with StretchReader() as reader:
+                for page in itertools.batched(snippets, _SNIPPETS_AT_ONCE):
+                    clips = [reader.read(snippet) for snippet in page]
+                    file.levels += map(frame_levels, clips)
+                    file.seconds += [len(clip) / SAMPLE_RATE for clip in clips]
+                    yield file, clips
+        except AudioError as error:
+            file.failure = str(error)
+            yield file, []
+
+    def _decide(self, file: _File) -> dict[str, float] | str:
+        spoken = np.array(speech_fractions(file.levels)) >= self._model.description.min_speech
+        if not spoken.any():
+            return "it holds no speech"
+        return self._model.probabilities(np.array(file.scores)[spoken], np.array(file.seconds)[spoken])

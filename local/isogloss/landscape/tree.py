@@ -1,0 +1,29 @@
+"""The dendrogram, and how often each of its branches recurs when speakers are resampled."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import squareform
+
+
+def cluster(distances: np.ndarray, names: list[str]) -> dict[str, Any]:
+    """Average linkage. `distances` holds the sample's matrix, then its replicates."""
+    merges = [linkage(squareform(matrix, checks=False), "average") for matrix in distances]
+    recurrences = Counter(branch for replicate in merges[1:] for branch in _branches(replicate))
+    return {
+        "linkage": merges[0].tolist(),
+        "branches": [
+            {"varieties": [names[k] for k in sorted(branch)], "support": recurrences[branch] / (len(merges) - 1)}
+            for branch in _branches(merges[0])
+        ],
+    }
+
+
+def _branches(merges: np.ndarray) -> list[frozenset[int]]:
+    """The leaves under each merge."""
+    nodes = [frozenset([leaf]) for leaf in range(len(merges) + 1)]
+    for left, right in merges[:, :2].astype(int):
+        nodes.append(nodes[left] | nodes[right])
+    return nodes[len(merges) + 1 :]

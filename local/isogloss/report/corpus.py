@@ -1,0 +1,42 @@
+"""The corpus, its audit, and what was left out of it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from isogloss.data.tables import read_table
+from isogloss.report.document import Block, Heading, Paragraph, Table
+
+_MOST_LISTED = 20
+_LEFT_OUT = {
+    "data/dropped": "unusable",
+    "dump/embed/dropped": "not embedded",
+    "data/excluded": "excluded by the recipe's settings",
+}
+
+
+def summary(audit: dict[str, Any]) -> Iterator[Block]:
+    for check in audit["checks"]:
+        if check["warning"]:
+            yield Paragraph(f"Audit, {check['name']}: {check['message']}", warning=True)
+
+
+def section(audit: dict[str, Any], workdir: Path) -> Iterator[Block]:
+    yield Heading("The corpus")
+    splits = ", ".join(f"{name} {speakers}" for name, speakers in sorted(audit["splits"].items()))
+    yield Paragraph(
+        f"{audit['utterances']:,} utterances, {audit['hours']:.2f} hours, {audit['speakers']:,} speakers ({splits})."
+    )
+    grouped = any(row["group"] for row in audit["varieties"])
+    rows = [
+        (row["name"], *[row["group"] or ""] * grouped, row["speakers"], row["utterances"], f"{row['minutes']:.1f}")
+        for row in audit["varieties"]
+    ]
+    yield Table(("variety", *["group"] * grouped, "speakers", "utterances", "minutes"), rows, 1 + grouped)
+    checks = [(one["name"], "warning" if one["warning"] else "", one["message"]) for one in audit["checks"]]
+    yield Table(("audit", "", "finding"), checks, text_columns=3)
+    for file, what in _LEFT_OUT.items():
+        if (workdir / file).exists() and (reasons := read_table(workdir / file)):
+            yield Paragraph(f"Utterances {what}: {len(reasons):,}. {file} lists them with the reasons.")
+            if len(reasons) <= _MOST_LISTED:
+                yield Table(("utterance", "reason"), list(reasons.items()), text_columns=2)

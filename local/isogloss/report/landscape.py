@@ -1,0 +1,116 @@
+"""The landscape's default protocol, in words, tables and figures."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from isogloss.report import landscape_figures as figures
+from isogloss.report.document import Block, Figure, Heading, Paragraph, Table
+from isogloss.report.drawing import heat_map
+from isogloss.report.landscape_paper import paper_blocks
+
+type Results = dict[str, Any]
+
+_MOST_MEMBERS_SHOWN = 6
+
+
+def summary(results: Results) -> Iterator[Block]:
+    if results["shuffled"]:
+        yield Paragraph("This is a control run: the labels were shuffled between speakers.", warning=True)
+    if default := results["default"]:
+        snippet, recording = default["snippet"], default["recording"]
+        yield Paragraph(
+            f"For {default['disjoint']}s that it has not heard, a classifier tells {len(default['varieties'])} "
+            f"varieties apart with a macro-F1 of {with_interval(snippet['macro_f1'])} from one snippet, and "
+            f"{with_interval(recording['macro_f1'])} from a whole recording. Chance is {snippet['chance']:.2f}. "
+            "Brackets give 95% intervals."
+        )
+        if default["disjoint"] != "speaker":
+            yield Paragraph("The corpus names no speakers, so the classifier may be recognising voices.", warning=True)
+    if thin := results["thin_varieties"]:
+        yield Paragraph(
+            f"Too few speakers for a test on unheard ones: {', '.join(thin)}. No headline figure covers them. "
+            "Their distances, and the saved model's answers for them, may reflect voices and microphones.",
+            warning=True,
+        )
+    if left_out := results["varieties_left_out"]:
+        yield Paragraph(f"Left out for lack of speech: {', '.join(left_out)}.", warning=True)
+    if default and default["snippet"]["macro_f1"]["low"] <= default["snippet"]["chance"]:
+        yield Paragraph("The result is not clearly above chance, so the distances say little.", warning=True)
+    elif len((distances := results["distances"])["varieties"]) > 2:
+        closest = distances["tree"]["branches"][0]
+        yield Paragraph(
+            f"The closest pair is {' and '.join(closest['varieties'])}; they form a branch of their own in "
+            f"{closest['support']:.0%} of resamples of the speakers."
+        )
+
+
+def section(results: Results) -> Iterator[Block]:
+    yield Paragraph(
+        f"The encoder is {results['encoder']['name']}, run in {' and '.join(results['precisions'])}. Of "
+        f"{results['snippets']:,} snippets, {results['snippets_skipped']:,} were skipped; exp/landscape/skipped says why."
+    )
+    yield from _distances(results["distances"])
+    if default := results["default"]:
+        yield Heading("How well the varieties can be told apart", 3)
+        yield Paragraph(
+            f"{default['folds']} folds, with no {default['disjoint']} on both sides. Layers, poolings and classifiers "
+            f"were chosen inside each fold's training data. Intervals resample {default['disjoint']}s."
+        )
+        yield from _identification(default, results["paper"].get("on_default_folds"), "default")
+    if shared := results["shared_speakers"]:
+        yield Heading("All varieties, with speakers shared between folds", 3)
+        yield Paragraph("These figures are too high for new speakers, and their intervals too narrow.", warning=True)
+        yield from _identification(shared, None, "shared_speakers")
+    yield from paper_blocks(results["paper"])
+
+
+def with_interval(estimate: dict[str, float]) -> str:
+    return "{value:.3f} [{low:.3f}, {high:.3f}]".format(**estimate)
+
+
+def _distances(distances: Results) -> Iterator[Block]:
+    yield Heading("Which varieties are close", 3)
+    caption = "Average linkage. Each percentage is how often its branch recurs when the speakers are resampled."
+    yield Figure("dendrogram", figures.dendrogram(distances), caption)
+    caption = "Large marks are varieties. Small marks are speakers, each placed by a classifier of another fold."
+    yield Figure("map", figures.variety_map(distances), caption)
+    order = figures.leaf_order(distances)
+    matrix = np.where(np.eye(len(order)), np.nan, distances["distance"])[np.ix_(order, order)]
+    caption = "Distances, in standard deviations of a snippet's scores. Their intervals are in results.json."
+    yield Figure("distances", heat_map(matrix, [distances["varieties"][k] for k in order], ("", ""), 1), caption)
+
+
+def _identification(found: Results, paper: Results | None, name: str) -> Iterator[Block]:
+    snippet, recording = found["snippet"], found["recording"]
+    levels = {
+        "per snippet": snippet,
+        "per snippet, the paper's classifier": paper,
+        "per recording": recording,
+        "group, per snippet": found["group"],
+    }
+    rows = [
+        (level, f"{one['items']:,}", with_interval(one["macro_f1"]), with_interval(one["accuracy"]), f"{one['chance']:.3f}")
+        for level, one in levels.items()
+        if one
+    ]
+    yield Table(("decision", "count", "macro-F1", "accuracy", "macro-F1 by chance"), rows)
+    yield Paragraph(
+        f"Per recording, the mean probability of the chosen variety is {recording['mean_confidence']:.3f}, "
+        f"against an accuracy of {recording['accuracy']['value']:.3f}."
+    )
+    by_variety = [
+        (variety, f"{one['precision']:.3f}", f"{one['recall']:.3f}", with_interval(one["f1"]), with_interval(whole["f1"]))
+        for (variety, one), whole in zip(snippet["classes"].items(), recording["classes"].values(), strict=True)
+    ]
+    yield Table(("variety", "precision", "recall", "F1 per snippet", "F1 per recording"), by_variety)
+    counts = np.array(snippet["confusion"])
+    shares = heat_map(100 * counts / counts.sum(1, keepdims=True), found["varieties"], ("true", "predicted"))
+    yield Figure(f"{name}_confusion", shares, "Per cent of each variety's snippets.")
+    sweep = figures.layer_sweep(found["layer_sweep"], snippet["macro_f1"]["value"], snippet["chance"])
+    yield Figure(f"{name}_layers", sweep, "Each layer and pooling alone, with LDA. The sweep plays no part in the choice.")
+    weights: Counter[str] = sum(map(Counter, found["chosen"]), Counter())
+    chosen = [(member, f"{weight / found['folds']:.0%}") for member, weight in weights.most_common(_MOST_MEMBERS_SHOWN)]
+    yield Table(("classifiers chosen most", "mean weight"), chosen)

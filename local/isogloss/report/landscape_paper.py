@@ -1,0 +1,57 @@
+"""The landscape under the paper's protocol, table by table."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from isogloss.report.document import Block, Figure, Heading, Paragraph, Table
+from isogloss.report.drawing import heat_map
+
+_MEASURES = ("precision", "recall", "f1")
+_TABLES = {
+    "utterance_split": "Table 1, dialect identification, utterance split",
+    "file_split": "Table 1, dialect identification, file split",
+    "language": "Table 2, language identification",
+    "unseen_dialect": "Table 3, language of unseen dialects",
+}
+
+
+def paper_blocks(paper: dict[str, Any]) -> Iterator[Block]:
+    yield Heading("The paper's protocol", 3)
+    if "skipped" in paper:
+        yield Paragraph(f"Not run: {paper['skipped']}.")
+        return
+    yield Paragraph(
+        f"As in Guillaume, Wisniewski and Michaud (2023): logistic regression on layer {paper['layer']} with "
+        f"{paper['pooling']} pooling. These splits ignore speakers, so a voice can be in both training and test data."
+    )
+    for key, title in _TABLES.items():
+        yield Heading(title, 4)
+        yield from _scores(paper[key])
+    yield Heading("Table 4, similarity", 4)
+    if "skipped" in (similarity := paper["similarity"]):
+        yield Paragraph(f"Not run: {similarity['skipped']}.")
+    else:
+        names = similarity["varieties"]
+        shares = np.where(np.eye(len(names)), np.nan, similarity["per_cent"])
+        caption = "What a classifier trained without a variety takes its snippets for, in per cent."
+        yield Figure("paper_similarity", heat_map(shares, names, ("left out", "predicted")), caption)
+    yield Heading("Controls", 4)
+    controls = {"file name": paper["file_name_control"], "arbitrary groups": paper["arbitrary_groups_control"]}
+    for label, control in controls.items():
+        outcome = f"not run, as {control['skipped']}" if "skipped" in control else f"macro-F1 {control['macro']['f1']:.3f}"
+        over = f" over {control['recordings']} files" if "recordings" in control else ""
+        yield Paragraph(f"Predicting {label}: {outcome}{over}.")
+
+
+def _scores(table: dict[str, Any]) -> Iterator[Block]:
+    if "skipped" in table:
+        yield Paragraph(f"Not run: {table['skipped']}.")
+        return
+    rows = [*table["classes"].items(), ("macro average", table["macro"])]
+    yield Table(("", "precision", "recall", "F1"), [(name, *(f"{row[m]:.3f}" for m in _MEASURES)) for name, row in rows])
+    if "unseen" in table:
+        yield Paragraph(f"Unseen in training: {', '.join(table['unseen'].values())}.")
+    if table["untested"]:
+        yield Paragraph(f"In training only, having too little to split: {', '.join(table['untested'])}.")

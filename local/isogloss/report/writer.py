@@ -1,0 +1,47 @@
+"""Stage 14: report.html, RESULTS.md and results.json."""
+
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+from isogloss.data.text import read_json, write_json, write_text
+from isogloss.report import corpus, landscape
+from isogloss.report.document import Block, Figure, Heading, Paragraph, Table, to_html, to_markdown
+
+# Each module has `summary` and `section`.
+_ANALYSES = {"landscape": landscape}
+
+
+def write_report(workdir: Path, out: Path, title: str, synthetic: bool, analyses: Collection[str]) -> None:
+    audit = read_json(workdir / "data" / "audit.json")
+    stored = {name: read_json(workdir / "exp" / name / "results.json") for name in analyses}
+    results = {name: found for name, found in stored.items() if "skipped" not in found}
+    blocks: list[Block] = []
+    if synthetic:
+        blocks.append(Paragraph("This corpus is synthetic speech. Its figures say nothing of real dialects.", True))
+    for name, found in results.items():
+        blocks += _ANALYSES[name].summary(found)
+    blocks += corpus.summary(audit)
+    for name, module in _ANALYSES.items():
+        blocks.append(Heading(name.capitalize()))
+        reason = stored.get(name, {"skipped": "it is not among the analyses"}).get("skipped")
+        blocks += [Paragraph(f"Not run: {reason}.")] if reason else module.section(results[name])
+    blocks += corpus.section(audit, workdir)
+    blocks += _provenance(results)
+    write_text(out / "report.html", to_html(title, blocks))
+    write_text(out / "RESULTS.md", to_markdown(title, blocks))
+    write_json(out / "results.json", results)
+    for figure in (block for block in blocks if isinstance(block, Figure)):
+        write_text(out / figure.path, figure.svg.decode())
+
+
+def _provenance(results: dict[str, dict[str, Any]]) -> Iterator[Block]:
+    records = [found["provenance"] for found in results.values()]
+    stages = {stage: versions for record in records for stage, versions in record["versions"].items()}
+    if stages:
+        yield Heading("Versions")
+        by_versions: dict[str, list[str]] = {}
+        for stage, versions in stages.items():
+            by_versions.setdefault(", ".join(map(" ".join, versions.items())), []).append(stage)
+        yield Table(("stages", "made with"), [(", ".join(own), text) for text, own in by_versions.items()], 2)
+        yield Paragraph("results.json holds the settings that each stage ran with.")

@@ -1,0 +1,68 @@
+"""Intervals that resample speakers, since one speaker's utterances are not independent."""
+
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from isogloss.stats.metrics import confusion, scores_from_counts
+
+CONFIDENCE = 0.95
+
+
+def interval(replicates: np.ndarray) -> np.ndarray:
+    """[low and high, ...] from [replicates, ...]."""
+    return np.quantile(replicates, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2], axis=0)
+
+
+class SpeakerBootstrap:
+    """Speakers are drawn within their class, so that no replicate loses a class.
+
+    Of n speakers, n - 1 are drawn and scaled up (Rao and Wu): drawing n understates the variance when n is small.
+    """
+
+    def __init__(self, speakers: np.ndarray, classes: np.ndarray, replicates: int, seed: int) -> None:
+        """The arrays run over items, and hold whole numbers. A speaker of several classes is drawn with the rarest."""
+        self._speakers = int(speakers.max()) + 1
+        pairs = np.unique(np.stack([speakers, classes], axis=1), axis=0)
+        rarest_last = pairs[np.argsort(-np.bincount(pairs[:, 1])[pairs[:, 1]], kind="stable")]
+        stratum = np.full(self._speakers, -1)
+        for speaker, own in rarest_last:
+            stratum[speaker] = own
+        generator = np.random.default_rng(seed)
+        # Row 0 is the sample itself.
+        self._weights = np.ones((replicates + 1, self._speakers), np.float32)
+        for own in np.unique(stratum[stratum >= 0]):
+            members = np.flatnonzero(stratum == own)
+            if (size := len(members)) > 1:
+                draws = generator.multinomial(size - 1, np.full(size, 1 / size), replicates)
+                self._weights[1:, members] = draws * size / (size - 1)
+
+    def sums(self, speakers: np.ndarray, classes: np.ndarray, count: int, values: np.ndarray) -> np.ndarray:
+        """[1 + replicates, class]: the items' values summed by class, first as they are and then resampled."""
+        return self._weights @ csr_array((values.astype(float), (speakers, classes)), (self._speakers, count))
+
+    def evaluate(self, speakers: np.ndarray, truth: np.ndarray, predicted: np.ndarray, names: list[str]) -> dict[str, Any]:
+        """Macro-F1, accuracy and each class's figures, with intervals."""
+        counted = ((truth, truth == predicted), (truth, np.ones(len(truth))), (predicted, np.ones(len(truth))))
+        hits, true, guessed = (self.sums(speakers, classes, len(names), values) for classes, values in counted)
+        precision, recall, f1 = scores_from_counts(hits, true, guessed)
+        present = np.flatnonzero(true[0])
+        return {
+            "items": len(truth),
+            "macro_f1": estimate(f1[:, present].mean(1)),
+            "accuracy": estimate(hits.sum(1) / true.sum(1)),
+            # No guesser that ignores the audio can expect a higher macro-F1.
+            "chance": 1 / len(present),
+            "classes": {
+                names[k]: {"precision": precision[0, k], "recall": recall[0, k], "f1": estimate(f1[:, k])}
+                for k in present
+            },
+            "confusion": confusion(truth, predicted, len(names)).tolist(),
+        }
+
+
+def estimate(values: np.ndarray) -> dict[str, float]:
+    """From the sample's value followed by its replicates."""
+    low, high = interval(values[1:])
+    return {"value": float(values[0]), "low": float(low), "high": float(high)}
