@@ -2,8 +2,8 @@
 encoder: whisper-small
 # Numbers, `last` or `all`. Layer N is transformers' hidden_states[N].
 layers: all
-# mean, max or std over time.
-pooling: [mean, max, std]
+# mean, max or std of the layer's output over time; neurons is the mean activation inside its feed-forward block.
+pooling: [mean, max, neurons]
 # auto, fp32, bf16 or int8. auto takes bf16 where the hardware has it and it stays faithful to fp32.
 precision: auto
 # Stage 2 cuts utterances into snippets this long. A shorter utterance is one snippet.

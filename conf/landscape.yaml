@@ -2,8 +2,9 @@
 folds: 5
 # A snippet with a smaller share of speech is skipped.
 min_speech: 0.2
-# Nested validation chooses among these classifiers, on every layer and pooling of stage 2.
-lda_shrinkage: [0.1, 0.4, 0.8]
+# Nested validation chooses among ridge classifiers on every layer and pooling of stage 2, with these penalties
+# per dimension, and logistic regressions on the best of those.
+ridge_penalty: [0.03, 0.1, 0.3, 1]
 logistic_c: [0.01]
 # How many classifiers it may average. 1 picks a single layer, pooling and classifier.
 fusion: 8

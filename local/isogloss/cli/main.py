@@ -46,7 +46,7 @@ def _add_embed(commands: Commands) -> None:
     parser.add_argument("out", type=Path, metavar="OUT")
     parser.add_argument("--encoder", metavar="NAME|DIR", help="a short name, a hub id or a folder")
     parser.add_argument("--layers", metavar="6,8|last|all", help="layer N is transformers' hidden_states[N]")
-    parser.add_argument("--pooling", metavar="mean,max,std")
+    parser.add_argument("--pooling", metavar="mean,max,std,neurons")
     parser.add_argument("--precision", metavar="auto|fp32|bf16|int8")
     parser.add_argument("--max-failed", "--max_failed", metavar="SHARE", help="the share of utterances that may fail")
     parser.add_argument("--ngpu", type=whole_number(0, 1), default=0, help="1 runs on a GPU")
@@ -70,6 +70,7 @@ def _add_identify(commands: Commands) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL", help="such as exp/landscape/model")
     parser.add_argument("audio", nargs="+", metavar="AUDIO")
     parser.add_argument("--encoder", metavar="NAME|DIR", help="where the model's encoder is now, if it has moved")
+    parser.add_argument("--equal-priors", action="store_true", help="ignore how common each variety was in training")
     parser.add_argument("--ngpu", type=whole_number(0, 1), default=0, help="1 runs on a GPU")
 
 
@@ -79,7 +80,7 @@ def _identify(options: Namespace) -> None:
     from isogloss.landscape.identify import Identifier
 
     failures = []
-    answers = Identifier(options.model, options.encoder, options.ngpu).identify(map(Path, options.audio))
+    answers = Identifier(options.model, options.encoder, options.ngpu, options.equal_priors).identify(map(Path, options.audio))
     for path, answer in zip(options.audio, answers, strict=True):
         if isinstance(answer, str):
             failures.append(f"{path}: {answer}. Repair or replace the file.")

@@ -104,12 +104,15 @@ class Embedder:
         lengths = [encoder.frame_count(len(clip)) for clip in clips]
         on_device = {
             View(layer, pooling): vectors
-            for layer, frames in enumerate(encoder.hidden_states(clips))
+            for layer, state in enumerate(encoder.hidden_states(clips))
             if layer in self._poolings
-            for pooling, vectors in pool(frames, lengths, self._poolings[layer]).items()
+            for pooling, vectors in pool(state, lengths, self._poolings[layer]).items()
         }
-        by_clip = torch.stack(list(on_device.values()), dim=1).cpu().numpy()
-        return [Pooled(n, dict(zip(on_device, rows, strict=True))) for n, rows in zip(lengths, by_clip, strict=True)]
+        # One copy from the device for the whole batch.
+        joined = torch.cat(list(on_device.values()), dim=1).cpu().numpy()
+        by_view = np.split(joined, np.cumsum([vectors.shape[1] for vectors in on_device.values()])[:-1], axis=1)
+        by_clip = zip(lengths, *by_view, strict=True)
+        return [Pooled(frames, dict(zip(on_device, rows, strict=True))) for frames, *rows in by_clip]
 
 
 def _collect[T](tag: T, batches: list[_Batch]) -> tuple[T, list[Pooled]]:

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from isogloss.encoders.ops import Compute, LayerNorm
-from isogloss.encoders.transformer import TransformerLayer
+from isogloss.encoders.transformer import State, TransformerLayer
 
 
 class Encoder(ABC):
@@ -26,11 +26,11 @@ class Encoder(ABC):
         """Layer 0: the transformer's input, packed, in fp32."""
 
     @torch.inference_mode()
-    def hidden_states(self, clips: Sequence[np.ndarray]) -> Iterator[torch.Tensor]:
+    def hidden_states(self, clips: Sequence[np.ndarray]) -> Iterator[State]:
         """Layers 0, 1, ... in turn, each the clips' frames end to end, numbered as transformers numbers them."""
         lengths = [self.frame_count(len(clip)) for clip in clips]
-        frames = self.input_frames([torch.from_numpy(clip).to(self.compute.device) for clip in clips])
+        state = State(self.input_frames([torch.from_numpy(clip).to(self.compute.device) for clip in clips]))
         for layer in self.layers:
-            yield frames
-            frames = layer(frames, lengths)
-        yield self.final_norm(frames) if self.final_norm else frames
+            yield state
+            state = layer(state.frames, lengths)
+        yield state._replace(frames=self.final_norm(state.frames)) if self.final_norm else state

@@ -115,7 +115,7 @@ class Extraction:
 
     def _save(self, number: int, clips: list[np.ndarray | str], pooled: list[Pooled], precisions: list[str]) -> None:
         views = list(pooled[0].vectors) if pooled else []
-        tensors = {"vectors": np.array([list(one.vectors.values()) for one in pooled], dtype=np.float32)}
+        tensors = {str(view): np.stack([one.vectors[view] for one in pooled]) for view in views}
         levels = [frame_levels(clip).astype(np.int8) for clip in clips if not isinstance(clip, str)]
         tensors["levels"] = np.concatenate([np.empty(0, np.int8), *levels])
         notes = {
@@ -131,18 +131,20 @@ class Extraction:
 
     def _load(self, number: int, precisions: set[str]) -> Iterator[_Outcome]:
         with safe_open(self._path(number), framework="np") as stored:
-            notes, vectors = json.loads(stored.metadata()["notes"]), stored.get_tensor("vectors")
+            notes = json.loads(stored.metadata()["notes"])
+            views = [View(*view) for view in notes["views"]]
+            vectors = [stored.get_tensor(str(view)) for view in views]
             levels = np.split(stored.get_tensor("levels"), np.cumsum(notes["level_counts"], dtype=int))
         precisions.update(notes["precisions"])
-        views = [View(*view) for view in notes["views"]]
-        embedded = zip(notes["frames"], vectors, levels, strict=False)
+        finite = np.all([np.isfinite(rows).all(1) for rows in vectors], axis=0)
+        embedded = zip(notes["frames"], np.atleast_1d(finite), levels, *vectors, strict=False)
         for (utterance, _), failure in zip(self._chunks[number], notes["failures"], strict=True):
             if failure:
                 yield _Outcome(utterance, failure, np.empty(0))
                 continue
-            frames, rows, own_levels = next(embedded)
+            frames, is_finite, own_levels, *rows = next(embedded)
             pooled = Pooled(frames, dict(zip(views, rows, strict=True)))
-            yield _Outcome(utterance, pooled if np.isfinite(rows).all() else "its embedding overflowed", own_levels)
+            yield _Outcome(utterance, pooled if is_finite else "its embedding overflowed", own_levels)
 
 
 def _joined(first: _Outcome, second: _Outcome) -> _Outcome:

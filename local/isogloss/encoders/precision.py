@@ -64,7 +64,7 @@ def _errors(narrow: Encoder, wide: Encoder, clips: list[np.ndarray]) -> np.ndarr
     lengths = [wide.frame_count(len(clip)) for clip in clips]
     errors = []
     for pair in zip(narrow.hidden_states(clips), wide.hidden_states(clips), strict=True):
-        rough, exact = (pool(frames, lengths, ("max", "std")) for frames in pair)
+        rough, exact = (pool(state, lengths, ("max", "std", "neurons")) for state in pair)
         for name in exact:
             # The deviation of a single frame is zero at any precision.
             errors.append((1 - torch.cosine_similarity(rough[name], exact[name])) * exact[name].any(1))

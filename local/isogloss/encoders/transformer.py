@@ -6,6 +6,7 @@ rows, and it runs clip by clip, so a clip cannot see what shares its batch.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
@@ -13,6 +14,14 @@ import torch.nn.functional as F
 from isogloss.encoders.attention import AttentionBias, query_scale, self_attention
 from isogloss.encoders.ops import Compute, Int8Linear, LayerNorm, Linear
 from isogloss.encoders.weights import Weights
+
+
+class State(NamedTuple):
+    """A layer's output, for packed clips."""
+
+    frames: torch.Tensor
+    neurons: torch.Tensor | None = None
+    """The activations inside its feed-forward block. Layer 0 has none."""
 
 
 @dataclass(frozen=True)
@@ -54,12 +63,14 @@ class TransformerLayer:
         self._attention_norm = LayerNorm(*weights.affine(f"{prefix}.{names.attention_norm}"), compute, eps)
         self._final_norm = LayerNorm(*weights.affine(f"{prefix}.final_layer_norm"), compute, eps)
 
-    def __call__(self, frames: torch.Tensor, lengths: Sequence[int]) -> torch.Tensor:
+    def __call__(self, frames: torch.Tensor, lengths: Sequence[int]) -> State:
         if self._norm_first:
             frames = frames + self._attend(self._attention_norm(frames), lengths)
-            return frames.add_(self._contract(self._expand(self._final_norm(frames))))
+            neurons = self._expand(self._final_norm(frames))
+            return State(frames.add_(self._contract(neurons)), neurons)
         frames = self._attention_norm(frames + self._attend(frames, lengths))
-        return self._final_norm(frames.add_(self._contract(self._expand(frames))))
+        neurons = self._expand(frames)
+        return State(self._final_norm(frames.add_(self._contract(neurons))), neurons)
 
     def _attend(self, frames: torch.Tensor, lengths: Sequence[int]) -> torch.Tensor:
         return self._output(self_attention(self._project(frames), lengths, self._heads, self._bias, frames))

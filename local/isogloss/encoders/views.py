@@ -21,4 +21,6 @@ def views_of(checkpoint: Checkpoint, layers: Iterable[int | str], poolings: Iter
     numbers = {number for layer in layers for number in (named[layer] if isinstance(layer, str) else [layer])}
     if max(numbers) > checkpoint.depth:
         raise IsoglossError(f"{checkpoint.name} has no layer {max(numbers)}. Choose from 0 to {checkpoint.depth}.")
-    return sorted({View(layer, pooling) for pooling in poolings for layer in numbers})
+    if not (views := {View(layer, pooling) for pooling in poolings for layer in numbers} - {View(0, "neurons")}):
+        raise IsoglossError("layer 0 has no neurons. Choose another layer or pooling.")
+    return sorted(views)

@@ -1,6 +1,7 @@
 """Stage 3: both protocols, the distances and the saved model."""
 
 import logging
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +48,10 @@ def analyse(
         results |= {"encoder": store.description["encoder"], "precisions": store.description["precisions"]}
         results |= {"snippets": len(everything), "snippets_skipped": len(reasons), "shuffled": settings.shuffle_labels}
         results["varieties_left_out"] = sorted(set(data["utt2lang"].values()) - set(usable.variety.names))
-        results |= analysis.run(everything, usable, out)
+        with warnings.catch_warnings():
+            # scikit-learn suspects a regression target when each class is one file.
+            warnings.filterwarnings("ignore", "The number of unique classes")
+            results |= analysis.run(everything, usable, out)
         write_levels(everything, store, analysis.paper_view.layer, out / "pooled", home / "pooled")
     write_json(out / "results.json", results)
 
@@ -120,15 +124,16 @@ class _Analysis:
         description = Description(
             varieties=evaluation.sample.variety.names,
             encoder=stored["encoder"],
-            views=sorted(final.parts),
+            views=sorted(final.weights),
             snippet_seconds=stored["snippet_seconds"],
             min_speech=self._settings.min_speech,
             length_scale=final.length_scale,
+            log_prior=final.log_prior.tolist(),
             members=final.members,
             speaker_disjoint=speaker_disjoint,
             provenance=self._provenance,
         )
-        tensors = {"bias": np.sum([part.bias for part in final.parts.values()], axis=0)}
-        for view, part in final.parts.items():
-            tensors |= {f"{view}.centre": evaluation.selection.centres[view], f"{view}.weights": part.weights}
+        tensors = {"bias": final.bias}
+        for view, weights in final.weights.items():
+            tensors |= {f"{view}.centre": evaluation.selection.centres[view], f"{view}.weights": weights}
         return Model(description, tensors)

@@ -20,7 +20,7 @@ def measure(evaluation: Evaluation) -> dict[str, Any]:
     sample, names = evaluation.sample, evaluation.sample.variety.names
     first, cell = cells(sample.speaker, sample.unit, sample.variety)
     # Each fold's classifier has its own offsets, which would pass for a difference where a variety misses a fold.
-    offsets = np.array([sum(part.bias for part in choice.parts.values()) for choice in evaluation.selection.by_fold])
+    offsets = np.array([choice.bias for choice in evaluation.selection.by_fold])
     by_speaker = cell_means(evaluation.scores - offsets[evaluation.folds], cell, sample.seconds)
     units, varieties = sample.unit.codes[first], sample.variety.codes[first]
     counts, *sums = (

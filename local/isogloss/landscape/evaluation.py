@@ -23,8 +23,16 @@ class Evaluation:
 
     @cached_property
     def scores(self) -> np.ndarray:
-        """[snippets, varieties], each from a classifier that was neither trained nor chosen on its fold."""
+        """[snippets, varieties], each from a classifier that was neither trained nor chosen on its fold. No prior is in them."""
         return held_out([choice.scores for choice in self.selection.by_fold], self.folds)
+
+    @cached_property
+    def log_priors(self) -> np.ndarray:
+        return np.stack([choice.log_prior for choice in self.selection.by_fold])[self.folds]
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        return softmax(self.scores + self.log_priors, axis=1)
 
     @cached_property
     def recordings(self) -> tuple[np.ndarray, np.ndarray]:
@@ -34,7 +42,7 @@ class Evaluation:
         seconds = np.bincount(recording, sample.seconds)
         scales = held_out([choice.length_scale(seconds) for choice in self.selection.by_fold], self.folds[first])
         scores = cell_means(self.scores, recording, sample.seconds)
-        return first, softmax(scores * np.maximum(scales, 1e-6)[:, None], axis=1)
+        return first, softmax(scores * scales[:, None] + self.log_priors[first], axis=1)
 
     def of_snippets(self, predicted: np.ndarray) -> dict[str, Any]:
         variety = self.sample.variety
@@ -48,7 +56,7 @@ class Evaluation:
             "varieties": names,
             "speakers": len(sample.speaker.names),
             "folds": len(self.selection.by_fold),
-            "snippet": self.of_snippets(self.scores.argmax(1)),
+            "snippet": self.of_snippets(self.probabilities.argmax(1)),
             "recording": recording | {"mean_confidence": float(probabilities.max(1).mean())},
             "group": self._of_groups(),
             "chosen": [choice.members for choice in self.selection.by_fold],
@@ -62,7 +70,7 @@ class Evaluation:
         sample = self.sample
         names, everyone = sample.variety.names, np.arange(len(sample))
         levels = {
-            "snippet": (sample.snippets, everyone, softmax(self.scores.astype(float), axis=1)),
+            "snippet": (sample.snippets, everyone, self.probabilities),
             "recording": (sample.recording.values, *self.recordings),
         }
         for level, (ids, rows, probabilities) in levels.items():
@@ -77,4 +85,4 @@ class Evaluation:
             return None
         group_of = np.zeros(len(self.sample.variety.names), int)
         group_of[self.sample.variety.codes] = group.codes
-        return self.bootstrap.evaluate(self.sample.unit.codes, group.codes, group_of[self.scores.argmax(1)], group.names)
+        return self.bootstrap.evaluate(self.sample.unit.codes, group.codes, group_of[self.probabilities.argmax(1)], group.names)

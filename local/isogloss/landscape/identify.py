@@ -29,9 +29,9 @@ class _File:
 
 
 class Identifier:
-    def __init__(self, folder: Path, encoder: str | None = None, gpus: int = 0) -> None:
+    def __init__(self, folder: Path, encoder: str | None = None, gpus: int = 0, equal_priors: bool = False) -> None:
         """`encoder` says where the model's encoder is, if not where it was in training."""
-        self._model = Model.load(folder)
+        self._model, self._equal_priors = Model.load(folder), equal_priors
         description = self._model.description
         trained_with = description.encoder
         checkpoint = find_checkpoint(encoder or str(trained_with["name"]), trained_with["revision"])
@@ -72,4 +72,4 @@ class Identifier:
         spoken = np.array(speech_fractions(file.levels)) >= self._model.description.min_speech
         if not spoken.any():
             return "it holds no speech"
-        return self._model.probabilities(np.array(file.scores)[spoken], np.array(file.seconds)[spoken])
+        return self._model.probabilities(np.array(file.scores)[spoken], np.array(file.seconds)[spoken], self._equal_priors)

@@ -29,6 +29,7 @@ class Description(BaseModel):
     snippet_seconds: float
     min_speech: float
     length_scale: LengthScale
+    log_prior: list[float]
     members: dict[str, float]
     speaker_disjoint: bool
     """Whether the calibration was fitted on speakers that the classifiers had not heard."""
@@ -57,7 +58,7 @@ class Model:
         description = validated(Description, stored, lambda _: str(path))
         try:
             tensors = load_file(folder / "model.safetensors")
-            widths = {len(tensors["bias"]), *(tensors[f"{view}.weights"].shape[1] for view in description.views)}
+            widths = {len(tensors["bias"]), len(description.log_prior), *(tensors[f"{view}.weights"].shape[1] for view in description.views)}
         except (SafetensorError, KeyError, IndexError):
             widths = set()
         if widths != {len(description.varieties)}:
@@ -71,7 +72,8 @@ class Model:
             for view in self.description.views
         )
 
-    def probabilities(self, scores: np.ndarray, seconds: np.ndarray) -> dict[str, float]:
+    def probabilities(self, scores: np.ndarray, seconds: np.ndarray, equal_priors: bool) -> dict[str, float]:
         """Of one recording, from its snippets' scores and lengths."""
         pooled = np.average(scores, axis=0, weights=seconds) * self.description.length_scale(seconds.sum())
+        pooled += 0 if equal_priors else self.description.log_prior
         return dict(zip(self.description.varieties, softmax(pooled).tolist(), strict=True))

@@ -3,6 +3,7 @@
 It uses every snippet, silent or not, and its splits ignore speakers.
 """
 
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +12,7 @@ import numpy as np
 from isogloss.landscape.classifiers import logistic_regression
 from isogloss.landscape.sample import Labels, Sample
 from isogloss.landscape.settings import PaperSettings
+from isogloss.parallel import parallel_map
 from isogloss.progress import Progress
 from isogloss.stats.metrics import class_scores, confusion
 
@@ -38,16 +40,20 @@ class PaperProtocol:
         }
         tables = {}
         with Progress("the paper's protocol", len(experiments), "experiments") as progress:
-            for name, experiment in experiments.items():
-                tables[name] = experiment()
+            for name, table in zip(experiments, parallel_map(operator.call, experiments.values()), strict=True):
+                tables[name] = table
                 progress.advance()
         return tables
 
     def cross_validate(self, sample: Sample, folds: np.ndarray) -> np.ndarray:
         """The paper's classifier on the default protocol's snippets and folds."""
+
+        def predict(test: np.ndarray) -> np.ndarray:
+            return self._predict(sample.rows[~test], sample.variety.codes[~test], sample.rows[test])
+
         predicted = np.empty(len(sample), int)
-        for test in (folds == fold for fold in np.unique(folds)):
-            predicted[test] = self._predict(sample.rows[~test], sample.variety.codes[~test], sample.rows[test])
+        by_fold = parallel_map(predict, [folds == fold for fold in np.unique(folds)])
+        predicted[np.argsort(folds, kind="stable")] = np.concatenate(list(by_fold))
         return predicted
 
     def _file_split(self) -> Table:

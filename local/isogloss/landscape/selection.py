@@ -1,49 +1,22 @@
-"""Nested validation: choosing layers, poolings and classifiers without ever looking at the fold under test.
-
-A contest picks a classifier from scores on its validation rows. Each fold has one, whose validation rows are the
-other folds, each scored by a classifier that saw neither it nor the fold under test. One more contest, over all
-folds, picks the model that is saved.
-"""
+"""Nested validation: one contest for each test fold, and one more over all folds for the model that is saved."""
 
 import functools
-from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from isogloss.encoders.views import View
-from isogloss.landscape.classifiers import Affine, FoldedLda, logistic_regression
-from isogloss.landscape.sample import Sample, cell_means, cells
+from isogloss.landscape.classifiers import Affine, FoldedRidge, logistic_regression
+from isogloss.landscape.contest import Candidate, Choice, Contest, Fit
+from isogloss.landscape.sample import Sample
 from isogloss.landscape.settings import LandscapeSettings
+from isogloss.parallel import parallel_map
 from isogloss.progress import Progress
-from isogloss.stats.calibration import LengthScale, LogLoss
-
-_FINALISTS = 16
 
 type LoadView = Callable[[View], np.ndarray]
-type _Fit = Callable[[frozenset[int]], Affine]
-"""From the folds to leave out, to a classifier trained on the rest."""
-
-
-class _Candidate(NamedTuple):
-    loss: float
-    view: View
-    name: str
-    classifier: Affine
-    scores: np.ndarray
-    """Calibrated, for every snippet: from `classifier` in the fold under test, and validation scores elsewhere."""
-
-
-class Choice(NamedTuple):
-    """A contest's winner: an average of classifiers, which is itself linear in the views."""
-
-    members: dict[str, float]
-    parts: dict[View, Affine]
-    """The scores are the sum of these, each applied to its view after centring."""
-    scores: np.ndarray
-    length_scale: LengthScale
+type _Trainer = Callable[[list[np.ndarray], list[np.ndarray], Sequence[float]], dict[str, Fit]]
+"""From each fold's vectors and classes, and the values to try, to a fit for each value."""
 
 
 @dataclass
@@ -55,96 +28,44 @@ class Selection:
     """Held-out predictions from each view alone."""
 
 
-@dataclass
-class _Contest:
-    sample: Sample
-    folds: np.ndarray
-    tested: frozenset[int]
-    """The fold under test, or none."""
-    finalists: list[_Candidate] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        self._rows = ~np.isin(self.folds, list(self.tested))
-        self._validation = self.sample.where(self._rows)
-        self._speakers = len(cells(self._validation.unit, self._validation.variety)[0])
-        self._loss = LogLoss(self._validation.variety.codes, self._speakers)
-
-    def enter(self, view: View, name: str, fit: _Fit, by_fold: Sequence[np.ndarray]) -> _Candidate:
-        classifier = fit(self.tested)
-        scores = np.empty((len(self.folds), len(classifier.bias)), np.float32)
-        for fold, vectors in enumerate(by_fold):
-            scores[self.folds == fold] = fit(self.tested | {fold})(vectors)
-        scale, loss = self._loss.fit_scale(scores[self._rows])
-        # At chance the best scale is 0, which would leave nothing to rank the classes by.
-        scale = max(scale, 1e-6 / (float(np.abs(scores[self._rows]).max()) + 1))
-        candidate = _Candidate(loss, view, name, _scaled(classifier, scale), scores * scale)
-        self.finalists = sorted([*self.finalists, candidate], key=lambda one: one.loss)[:_FINALISTS]
-        return candidate
-
-    def decide(self, most_members: int) -> Choice:
-        """Greedy forward selection with replacement, for as long as the validation loss falls."""
-        validated = [one.scores[self._rows] for one in self.finalists]
-        picks, scale, loss = [0], 1.0, self.finalists[0].loss
-        while len(picks) < most_members:
-            so_far = sum(validated[pick] for pick in picks)
-            trials = [self._loss.fit_scale(so_far + scores) for scores in validated]
-            best = min(range(len(trials)), key=lambda index: trials[index][1])
-            if trials[best][1] > loss - 1e-4:
-                break
-            picks, (scale, loss) = [*picks, best], trials[best]
-        parts: dict[View, Affine] = {}
-        for member in (self.finalists[pick] for pick in picks):
-            weights, bias = _scaled(member.classifier, scale)
-            before = parts.get(member.view)
-            parts[member.view] = Affine(before.weights + weights, before.bias + bias) if before else Affine(weights, bias)
-        scores = scale * np.sum([self.finalists[pick].scores for pick in picks], axis=0)
-        names = Counter(f"{self.finalists[pick].view} {self.finalists[pick].name}" for pick in picks)
-        members = {name: count / len(picks) for name, count in names.most_common()}
-        return Choice(members, parts, scores, self._length_scale(scores[self._rows]))
-
-    def _length_scale(self, scores: np.ndarray) -> LengthScale:
-        """Fitted on whole recordings and on their first snippets, since new audio may be as short as that."""
-        sample = self._validation
-        first, recording = cells(sample.recording, sample.speaker, sample.variety)
-        pooled = np.concatenate([cell_means(scores, recording, sample.seconds), scores[first]])
-        seconds = np.concatenate([np.bincount(recording, sample.seconds), sample.seconds[first]])
-        return LogLoss(np.tile(sample.variety.codes[first], 2), self._speakers).fit_length_scale(pooled, seconds)
-
-
 def select(
     sample: Sample, folds: np.ndarray, views: Sequence[View], load: LoadView, settings: LandscapeSettings
 ) -> Selection:
-    """Folds count from 0, and each variety is in three or more. One view is in memory at a time."""
-    count, classes = folds.max() + 1, sample.variety.codes
-    contests = [_Contest(sample, folds, frozenset(tested)) for tested in [*([f] for f in range(count)), []]]
+    """Folds count from 0, and each variety is in three or more. Each core holds one view at a time."""
+    members = [np.flatnonzero(folds == fold) for fold in range(folds.max() + 1)]
+    contests = [Contest(sample, folds, tested) for tested in [*range(len(members)), None]]
     centres, sweep = {}, {}
 
-    def centred(view: View) -> tuple[np.ndarray, list[np.ndarray]]:
-        # Centring uses no labels, and every classifier here gives the same scores with or without it.
-        vectors = load(view)[sample.rows]
+    def best(view: View, judges: list[Contest], train: _Trainer, values: Sequence[float]) -> list[Candidate]:
+        vectors = load(view)
+        # Only for precision: the classifiers centre their own training data, and score the same without this.
         centres[view] = vectors.mean(0, dtype=np.float64).astype(np.float32)
-        vectors -= centres[view]
-        return vectors, [vectors[folds == fold] for fold in range(count)]
+        by_fold = [vectors[sample.rows[own]] - centres[view] for own in members]
+        del vectors
+        fits = train(by_fold, [sample.variety.codes[own] for own in members], values)
+        judged = ([contest.judge(view, name, fit, by_fold) for name, fit in fits.items()] for contest in judges)
+        return [min(candidates, key=lambda one: one.loss) for candidates in judged]
 
     with Progress("choosing classifiers", len(views) + len(contests), "steps") as progress:
-        for view in views:
-            vectors, by_fold = centred(view)
-            fits = _lda_fits(FoldedLda(vectors, classes, folds), settings.lda_shrinkage)
-            entered = [[contest.enter(view, name, fit, by_fold) for name, fit in fits.items()] for contest in contests]
-            best = [min(candidates, key=lambda one: one.loss).scores for candidates in entered[:-1]]
-            sweep[view] = held_out(best, folds).argmax(1)
+        for entries in parallel_map(lambda view: best(view, contests, _ridge_fits, settings.ridge_penalty), views):
+            decisions = []
+            for contest, entry in zip(contests, entries, strict=True):
+                contest.admit(entry)
+                decisions.append((entry.scores + contest.log_prior(entry.scores)).argmax(1))
+            sweep[entries[0].view] = held_out(decisions, folds)
             progress.advance()
-        # Logistic regression is far dearer, so each contest tries it on its own best view only.
-        best_views = [contest.finalists[0].view for contest in contests]
-        for view in sorted(set(best_views)):
-            vectors, by_fold = centred(view)
-            fits = {f"logistic C={c:g}": _logistic_fit(vectors, classes, folds, c) for c in settings.logistic_c}
-            for contest in (contest for contest, own in zip(contests, best_views, strict=True) if own == view):
-                for name, fit in fits.items():
-                    contest.enter(view, name, fit, by_fold)
-                progress.advance()
-    *by_fold_choices, final = (contest.decide(settings.fusion) for contest in contests)
-    return Selection(by_fold_choices, final, centres, sweep)
+
+        def decide(contest: Contest) -> Choice:
+            # Logistic regression is far dearer, so each contest tries it on its own best view only.
+            if settings.logistic_c:
+                contest.admit(*best(contest.finalists[0].view, [contest], _logistic_fits, settings.logistic_c))
+            return contest.decide(settings.fusion)
+
+        choices = []
+        for choice in parallel_map(decide, contests):
+            choices.append(choice)
+            progress.advance()
+    return Selection(choices[:-1], choices[-1], centres, sweep)
 
 
 def held_out(by_contest: Sequence[np.ndarray], folds: np.ndarray) -> np.ndarray:
@@ -152,23 +73,21 @@ def held_out(by_contest: Sequence[np.ndarray], folds: np.ndarray) -> np.ndarray:
     return np.stack(by_contest)[folds, np.arange(len(folds))]
 
 
-def _lda_fits(lda: FoldedLda, shrinkages: Sequence[float]) -> dict[str, _Fit]:
-    fit_all = functools.cache(lambda left_out: list(lda.fit(left_out, shrinkages)))
+def _ridge_fits(by_fold: list[np.ndarray], classes: list[np.ndarray], penalties: Sequence[float]) -> dict[str, Fit]:
+    ridge = FoldedRidge(by_fold, classes)
+    fit_all = functools.cache(lambda left_out: list(ridge.fit(left_out, penalties)))
 
     def fit(index: int, left_out: frozenset[int]) -> Affine:
         return fit_all(left_out)[index]
 
-    return {f"LDA shrinkage={value:g}": functools.partial(fit, index) for index, value in enumerate(shrinkages)}
+    return {f"ridge {penalty:g}": functools.partial(fit, index) for index, penalty in enumerate(penalties)}
 
 
-def _logistic_fit(vectors: np.ndarray, classes: np.ndarray, folds: np.ndarray, c: float) -> _Fit:
+def _logistic_fits(by_fold: list[np.ndarray], classes: list[np.ndarray], values: Sequence[float]) -> dict[str, Fit]:
     @functools.cache
-    def fit(left_out: frozenset[int]) -> Affine:
-        rows = ~np.isin(folds, list(left_out))
-        return logistic_regression(vectors[rows], classes[rows], c, balanced=True)
+    def fit(c: float, left_out: frozenset[int]) -> Affine:
+        kept = [fold for fold in range(len(by_fold)) if fold not in left_out]
+        vectors, labels = (np.concatenate([part[fold] for fold in kept]) for part in (by_fold, classes))
+        return logistic_regression(vectors, labels, c, balanced=True)
 
-    return fit
-
-
-def _scaled(classifier: Affine, scale: float) -> Affine:
-    return Affine(classifier.weights * np.float32(scale), classifier.bias * np.float32(scale))
+    return {f"logistic C={c:g}": functools.partial(fit, c) for c in values}

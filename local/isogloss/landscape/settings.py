@@ -19,7 +19,7 @@ class PaperSettings(Section):
 class LandscapeSettings(Section):
     folds: Annotated[int, Field(ge=3, le=20)]
     min_speech: Fraction
-    lda_shrinkage: Several[Annotated[float, Field(ge=0.001, le=1)]]
+    ridge_penalty: Several[Annotated[float, Field(ge=0.001)]]
     logistic_c: Listed[PositiveFloat]
     fusion: Annotated[int, Field(ge=1, le=100)]
     bootstrap: Annotated[int, Field(ge=100, le=100_000)]

@@ -110,7 +110,7 @@ def _identification(found: Results, paper: Results | None, name: str) -> Iterato
     shares = heat_map(100 * counts / counts.sum(1, keepdims=True), found["varieties"], ("true", "predicted"))
     yield Figure(f"{name}_confusion", shares, "Per cent of each variety's snippets.")
     sweep = figures.layer_sweep(found["layer_sweep"], snippet["macro_f1"]["value"], snippet["chance"])
-    yield Figure(f"{name}_layers", sweep, "Each layer and pooling alone, with LDA. The sweep plays no part in the choice.")
+    yield Figure(f"{name}_layers", sweep, "Each layer and pooling alone. These test figures play no part in the choice.")
     weights: Counter[str] = sum(map(Counter, found["chosen"]), Counter())
     chosen = [(member, f"{weight / found['folds']:.0%}") for member, weight in weights.most_common(_MOST_MEMBERS_SHOWN)]
     yield Table(("classifiers chosen most", "mean weight"), chosen)

@@ -5,8 +5,17 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-_NEWTON_STEPS = 40
+_NEWTON_STEPS = 50
+_CONVERGED = 1e-7
 _LENGTH_EXPONENTS = (0.0, 1.0)
+
+
+class Calibration(NamedTuple):
+    """Calibrated scores are scale * scores + offsets."""
+
+    loss: float
+    scale: float
+    offsets: np.ndarray
 
 
 class LengthScale(NamedTuple):
@@ -22,45 +31,61 @@ class LengthScale(NamedTuple):
 
 
 class LogLoss:
-    """Cross-entropy with each class weighted equally.
+    """Cross-entropy with each class weighted equally. Every class must occur.
 
     Labels are softened by 1 / (speakers + 2), after Platt: a few speakers, all right, do not prove certainty.
     """
 
     def __init__(self, truth: np.ndarray, speakers: int) -> None:
-        counts = np.bincount(truth)
-        self._truth, self._doubt = truth, 1 / (speakers + 2)
-        self._weights = 1 / (counts[truth] * np.count_nonzero(counts))
+        counts, doubt = np.bincount(truth), 1 / (speakers + 2)
+        self._weights = (1 / (counts[truth] * len(counts))).astype(np.float32)
+        softened = (1 - doubt) * np.eye(len(counts))[:, truth] + doubt / len(counts)
+        self._targets = (softened * self._weights).astype(np.float32)
 
-    def fit_scale(self, scores: np.ndarray) -> tuple[float, float]:
-        """The factor, 0 or more, that minimises the loss, and that loss. The loss is convex in the factor."""
-        shifted, target = self._prepare(scores)
-        low, high, scale = 0.0, np.inf, 0.0
+    def fit(self, scores: np.ndarray, with_offsets: bool = True) -> Calibration:
+        """Newton's method on a convex loss. Scores that are no better than chance get a scale of 0.
+
+        The offsets matter: the mean of a class with few speakers is noisy, which lowers its scores for new ones.
+        """
+        scores = np.ascontiguousarray(scores.T, np.float32)
+        spread = float((scores := scores - scores.mean(0)).std()) or 1
+        scores /= spread
+        parameters = np.zeros(len(scores) + 1)
+        free = slice(None, -1 if with_offsets else 1)
+        at_chance, probabilities = self._evaluate(scores, parameters)
+        loss = at_chance
         for _ in range(_NEWTON_STEPS):
-            odds = np.exp(np.float32(scale) * shifted)
-            total = odds.sum(0)
-            mean = (weighted := odds * shifted).sum(0) / total
-            slope = self._weights @ (mean - target)
-            curvature = self._weights @ ((weighted * shifted).sum(0) / total - mean**2)
-            low, high = (scale, high) if slope < 0 else (low, scale)
-            if curvature <= 0 or high == 0 or slope**2 / curvature < 1e-8:
+            gradient, hessian = self._derivatives(scores, probabilities)
+            step = np.zeros_like(parameters)
+            step[free] = np.linalg.solve((hessian + 1e-9 * np.eye(len(hessian)))[free, free], gradient[free])
+            while step @ gradient > _CONVERGED and (trial := self._evaluate(scores, parameters - step))[0] >= loss:
+                step /= 2
+            if step @ gradient <= _CONVERGED:
                 break
-            scale -= slope / curvature
-            scale = scale if low < scale < high else (low + high) / 2
-        return float(scale), float(self._weights @ (np.log(total) - scale * target))
+            parameters, (loss, probabilities) = parameters - step, trial
+        if parameters[0] <= 0:
+            return Calibration(at_chance, 0.0, np.zeros(len(scores), np.float32))
+        return Calibration(loss, float(parameters[0] / spread), parameters[1:].astype(np.float32))
 
     def fit_length_scale(self, scores: np.ndarray, seconds: np.ndarray) -> LengthScale:
-        typical = float(np.exp(np.log(seconds).mean()))
+        def fit(exponent: float) -> Calibration:
+            return self.fit(scores * seconds[:, None] ** exponent, with_offsets=False)
 
-        def fit(exponent: float) -> tuple[float, float]:
-            return self.fit_scale(scores * (seconds[:, None] / typical) ** exponent)
+        best = minimize_scalar(lambda exponent: fit(exponent).loss, bounds=_LENGTH_EXPONENTS, options={"xatol": 0.01})
+        return LengthScale(fit(best.x).scale, float(best.x), float(seconds.max()))
 
-        exponent = float(minimize_scalar(lambda x: fit(x)[1], bounds=_LENGTH_EXPONENTS, options={"xatol": 0.01}).x)
-        return LengthScale(fit(exponent)[0] / typical**exponent, exponent, float(seconds.max()))
+    def _evaluate(self, scores: np.ndarray, parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        """The loss and the probabilities. Scores are [classes, items]; parameters are the scale, then the offsets."""
+        logits = np.float32(parameters[0]) * scores + parameters[1:, None].astype(np.float32)
+        logits -= logits.max(0)
+        totals = (odds := np.exp(logits)).sum(0)
+        return float((self._weights * np.log(totals) - (self._targets * logits).sum(0)).sum(dtype=float)), odds / totals
 
-    def _prepare(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """[classes, items] with each item's best at 0, and each item's score under its softened label."""
-        shifted = np.ascontiguousarray(scores.T, np.float32)
-        shifted = shifted - shifted.max(0)
-        own = shifted[self._truth, np.arange(len(self._truth))]
-        return shifted, (1 - self._doubt) * own + self._doubt * shifted.mean(0)
+    def _derivatives(self, scores: np.ndarray, probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        weighted = probabilities * self._weights
+        errors, deviations = weighted - self._targets, scores - (probabilities * scores).sum(0)
+        hessian = np.empty((len(scores) + 1,) * 2)
+        hessian[0, 0] = (weighted * deviations**2).sum()
+        hessian[0, 1:] = hessian[1:, 0] = (weighted * deviations).sum(1)
+        hessian[1:, 1:] = np.diag(weighted.sum(1)) - weighted @ probabilities.T
+        return np.array([(errors * scores).sum(), *errors.sum(1)], float), hessian
