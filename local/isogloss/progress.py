@@ -43,5 +43,7 @@ class Progress:
             self._bar.update(self.done - self._bar.n)
         elif now - self._printed >= self._interval and self.done > self._resumed_at:
             self._printed = now
-            left = tqdm.format_interval((now - self._started) * (self.total - self.done) / (self.done - self._resumed_at))
+            left = tqdm.format_interval(
+                (now - self._started) * (self.total - self.done) / (self.done - self._resumed_at)
+            )
             print(f"PROGRESS: {self.label} {self.done:.0f}/{self.total:.0f} {self._unit}, {left} left", file=sys.stderr)

@@ -80,7 +80,9 @@ def _identify(options: Namespace) -> None:
     from isogloss.landscape.identify import Identifier
 
     failures = []
-    answers = Identifier(options.model, options.encoder, options.ngpu, options.equal_priors).identify(map(Path, options.audio))
+    answers = Identifier(options.model, options.encoder, options.ngpu, options.equal_priors).identify(
+        map(Path, options.audio)
+    )
     for path, answer in zip(options.audio, answers, strict=True):
         if isinstance(answer, str):
             failures.append(f"{path}: {answer}. Repair or replace the file.")

@@ -126,7 +126,7 @@ def _resolve(options: Namespace) -> "Run":
     _launcher(options.cmd)
     run = resolve(options)
     if run.first_stage <= STAGES["data"].number <= run.last_stage and not run.downloads:
-        run.corpus_folder  # noqa: B018  (raises if there is no corpus)
+        run.corpus_folder()
     return run
 
 

@@ -109,7 +109,9 @@ def _category_check(name: str, value_of: Mapping[Cell, str]) -> Check:
     excess = (table - test.expected_freq) / np.sqrt(test.expected_freq)
     row, column = np.unravel_index(excess.argmax(), table.shape)
     overall = Counter(value_of.values())[values[column]] / len(value_of)
-    example = f"{values[column]} for {table[row, column] / table[row].sum():.0%} of {varieties[row]}, {overall:.0%} of all"
+    example = (
+        f"{values[column]} for {table[row, column] / table[row].sum():.0%} of {varieties[row]}, {overall:.0%} of all"
+    )
     return _association(name, test.pvalue, strength, "Cramér's V", example)
 
 

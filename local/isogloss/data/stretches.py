@@ -80,7 +80,9 @@ def known_stretches(data: DataDir) -> dict[str, Stretch]:
 
 
 def too_short(seconds: float) -> str | None:
-    return f"too short: {seconds * 1000:.1f} ms, under 25 ms" if seconds * SAMPLE_RATE < SHORTEST_SAMPLES - 0.5 else None
+    return (
+        f"too short: {seconds * 1000:.1f} ms, under 25 ms" if seconds * SAMPLE_RATE < SHORTEST_SAMPLES - 0.5 else None
+    )
 
 
 class StretchReader:

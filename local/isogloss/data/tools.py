@@ -85,7 +85,9 @@ def _write_complete(data: DataDir, path: Path) -> None:
     dropped = incomplete_utterances(data)
     kept = data.subset(name for name in data.utterances if name not in dropped)
     if not kept["utt2spk"]:
-        raise IsoglossError(f"no utterance is in every file ({min(dropped.values())}). Check the ids; {path} is as it was.")
+        raise IsoglossError(
+            f"no utterance is in every file ({min(dropped.values())}). Check the ids; {path} is as it was."
+        )
     backup = _replace(path, kept, always_back_up=bool(dropped))
     if dropped:
         write_table(backup / "dropped", dropped)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -27,6 +28,7 @@ ALIASES = {
 MODEL_TYPES = ("wav2vec2", "hubert", "wavlm", "whisper")
 _CONFIGS = ("config.json", "preprocessor_config.json", "processor_config.json")
 _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,7 @@ def _snapshot(repository: str, revision: str | None) -> Path:
         cached = try_to_load_from_cache(repository, "config.json", revision=revision)
         if isinstance(cached, str) and _is_complete(Path(cached).parent):
             return Path(cached).parent
+        log.info("Fetching %s", repository)
         for weights in _WEIGHTS:
             wanted = [*_CONFIGS, weights, f"{weights}.index.json"]
             folder = Path(

@@ -9,7 +9,7 @@ import torch.nn.functional as F
 from isogloss.data.audio import SAMPLE_RATE
 from isogloss.encoders.checkpoint import Checkpoint
 from isogloss.encoders.encoder import Encoder
-from isogloss.encoders.ops import Compute, LayerNorm, Convolution
+from isogloss.encoders.ops import Compute, Convolution, LayerNorm
 from isogloss.encoders.transformer import LayerNames, TransformerLayer
 from isogloss.encoders.weights import Weights
 
@@ -46,7 +46,9 @@ class WhisperEncoder(Encoder):
         mels = [self._log_mel(clip) for clip in clips]
         padding = [2 * length + 2 - len(mel) for mel, length in zip(mels, lengths, strict=True)]
         line = torch.cat([F.pad(mel, (0, 0, 0, rows)) for mel, rows in zip(mels, padding, strict=True)])
-        is_frame = torch.cat([torch.arange(len(mel) + rows) < len(mel) for mel, rows in zip(mels, padding, strict=True)])
+        is_frame = torch.cat(
+            [torch.arange(len(mel) + rows) < len(mel) for mel, rows in zip(mels, padding, strict=True)]
+        )
         hidden = self._first(F.pad(line, (0, 0, 1, 1))) * is_frame.to(line.device)[:, None]
         by_clip = self._second(F.pad(hidden, (0, 0, 1, 1))).split([length + 1 for length in lengths])
         return torch.cat([frames[:-1] + self._positions[: len(frames) - 1] for frames in by_clip])

@@ -29,7 +29,13 @@ log = logging.getLogger(__name__)
 
 
 def analyse(
-    data_dir: Path, store_dir: Path, out: Path, home: Path, settings: LandscapeSettings, seed: int, provenance: dict[str, Any]
+    data_dir: Path,
+    store_dir: Path,
+    out: Path,
+    home: Path,
+    settings: LandscapeSettings,
+    seed: int,
+    provenance: dict[str, Any],
 ) -> None:
     """Writes into `out`, which will be moved to `home`."""
     data = load_data_dir(data_dir, needed=("utt2spk", "utt2lang"))
@@ -100,7 +106,9 @@ class _Analysis:
         if whole is not sound:
             whole.write_predictions(out / "shared_speakers")
         names, matrix = results["distances"]["varieties"], results["distances"]["distance"]
-        write_sheet(out / "distances.tsv", ["", *names], ([name, *row] for name, row in zip(names, matrix, strict=True)))
+        write_sheet(
+            out / "distances.tsv", ["", *names], ([name, *row] for name, row in zip(names, matrix, strict=True))
+        )
         self._model(whole, whole is sound and self._disjoint == "speaker").save(out / "model")
         return results
 

@@ -23,7 +23,7 @@ class Evaluation:
 
     @cached_property
     def scores(self) -> np.ndarray:
-        """[snippets, varieties], each from a classifier that was neither trained nor chosen on its fold. No prior is in them."""
+        """[snippets, varieties], without priors, from classifiers neither trained nor chosen on their fold."""
         return held_out([choice.scores for choice in self.selection.by_fold], self.folds)
 
     @cached_property
@@ -85,4 +85,6 @@ class Evaluation:
             return None
         group_of = np.zeros(len(self.sample.variety.names), int)
         group_of[self.sample.variety.codes] = group.codes
-        return self.bootstrap.evaluate(self.sample.unit.codes, group.codes, group_of[self.probabilities.argmax(1)], group.names)
+        return self.bootstrap.evaluate(
+            self.sample.unit.codes, group.codes, group_of[self.probabilities.argmax(1)], group.names
+        )

@@ -72,4 +72,6 @@ class Identifier:
         spoken = np.array(speech_fractions(file.levels)) >= self._model.description.min_speech
         if not spoken.any():
             return "it holds no speech"
-        return self._model.probabilities(np.array(file.scores)[spoken], np.array(file.seconds)[spoken], self._equal_priors)
+        return self._model.probabilities(
+            np.array(file.scores)[spoken], np.array(file.seconds)[spoken], self._equal_priors
+        )

@@ -54,15 +54,23 @@ class Model:
             raise IsoglossError(f"{folder} holds no model.json. Give a model folder, such as exp/landscape/model.")
         stored = read_json(path)
         if stored.get("format_version") != FORMAT_VERSION:
-            raise IsoglossError(f"{path} has format {stored.get('format_version')}, not {FORMAT_VERSION}. Upgrade isogloss.")
+            raise IsoglossError(
+                f"{path} has format {stored.get('format_version')}, not {FORMAT_VERSION}. Upgrade isogloss."
+            )
         description = validated(Description, stored, lambda _: str(path))
         try:
             tensors = load_file(folder / "model.safetensors")
-            widths = {len(tensors["bias"]), len(description.log_prior), *(tensors[f"{view}.weights"].shape[1] for view in description.views)}
+            widths = {
+                len(tensors["bias"]),
+                len(description.log_prior),
+                *(tensors[f"{view}.weights"].shape[1] for view in description.views),
+            }
         except (SafetensorError, KeyError, IndexError):
             widths = set()
         if widths != {len(description.varieties)}:
-            raise IsoglossError(f"{folder / 'model.safetensors'} is damaged or belongs to another model. Copy it again.")
+            raise IsoglossError(
+                f"{folder / 'model.safetensors'} is damaged or belongs to another model. Copy it again."
+            )
         return cls(description, tensors)
 
     def scores(self, vectors: Mapping[View, np.ndarray]) -> np.ndarray:

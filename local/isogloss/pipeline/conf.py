@@ -94,7 +94,9 @@ def _read_yaml(path: Path) -> Mapping[Any, Any]:
         raise IsoglossError(f"{path} is over 1 MB, too large for settings. Give a YAML file of overrides.")
     content = _parse(read_text(path), str(path))
     if not isinstance(content, Mapping | None):
-        raise IsoglossError(f"{path}:1: settings are `key: value` lines, with a space after the colon. Correct the file.")
+        raise IsoglossError(
+            f"{path}:1: settings are `key: value` lines, with a space after the colon. Correct the file."
+        )
     return content or {}
 
 

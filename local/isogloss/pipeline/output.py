@@ -134,4 +134,8 @@ class Output:
 def versions() -> dict[str, str]:
     from importlib.metadata import version
 
-    return {"isogloss": __version__, "python": platform.python_version(), **{name: version(name) for name in _LIBRARIES}}
+    return {
+        "isogloss": __version__,
+        "python": platform.python_version(),
+        **{name: version(name) for name in _LIBRARIES},
+    }

@@ -63,7 +63,9 @@ def check_earlier_stages(run: Run) -> None:
                 was = _setting(made_from["settings"], key)
                 raise IsoglossError(f"{stage} ran with {key} = {was}, not {_setting(now, key)}. {remedy}")
         if made_from["settings"] != now:
-            log.warning("%s ran with other settings. Its output is used as it is; --stage %d redoes it.", stage, stage.number)
+            log.warning(
+                "%s ran with other settings. Its output is used as it is; --stage %d redoes it.", stage, stage.number
+            )
 
 
 def _relied_on(run: Run) -> list[Stage]:

@@ -37,8 +37,8 @@ class Run(Section):
     def downloads(self) -> bool:
         return self.corpus is None and (self.recipe / "local" / "download.sh").exists()
 
-    @property
     def corpus_folder(self) -> Path:
+        """Raises if there is none."""
         if self.downloads:
             return self.workdir / "downloads"
         if self.corpus is None:

@@ -71,7 +71,7 @@ def _download_inputs(run: Run) -> object:
 
 
 def _corpus_inputs(run: Run) -> object:
-    corpus = run.corpus_folder
+    corpus = run.corpus_folder()
     return content_digest(run.recipe / "local"), stat_digest(f"{corpus}/{name}" for name in files_under(corpus))
 
 

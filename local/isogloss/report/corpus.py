@@ -23,7 +23,7 @@ def summary(audit: dict[str, Any]) -> Iterator[Block]:
 
 def section(audit: dict[str, Any], workdir: Path) -> Iterator[Block]:
     yield Heading("The corpus")
-    splits = ", ".join(f"{name} {speakers}" for name, speakers in sorted(audit["splits"].items()))
+    splits = ", ".join(f"{speakers} in data/{name}" for name, speakers in sorted(audit["splits"].items()))
     yield Paragraph(
         f"{audit['utterances']:,} utterances, {audit['hours']:.2f} hours, {audit['speakers']:,} speakers ({splits})."
     )

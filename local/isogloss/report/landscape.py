@@ -50,7 +50,8 @@ def summary(results: Results) -> Iterator[Block]:
 def section(results: Results) -> Iterator[Block]:
     yield Paragraph(
         f"The encoder is {results['encoder']['name']}, run in {' and '.join(results['precisions'])}. Of "
-        f"{results['snippets']:,} snippets, {results['snippets_skipped']:,} were skipped; exp/landscape/skipped says why."
+        f"{results['snippets']:,} snippets, {results['snippets_skipped']:,} were skipped; "
+        "exp/landscape/skipped says why."
     )
     yield from _distances(results["distances"])
     if default := results["default"]:
@@ -92,7 +93,13 @@ def _identification(found: Results, paper: Results | None, name: str) -> Iterato
         "group, per snippet": found["group"],
     }
     rows = [
-        (level, f"{one['items']:,}", with_interval(one["macro_f1"]), with_interval(one["accuracy"]), f"{one['chance']:.3f}")
+        (
+            level,
+            f"{one['items']:,}",
+            with_interval(one["macro_f1"]),
+            with_interval(one["accuracy"]),
+            f"{one['chance']:.3f}",
+        )
         for level, one in levels.items()
         if one
     ]
@@ -102,7 +109,13 @@ def _identification(found: Results, paper: Results | None, name: str) -> Iterato
         f"against an accuracy of {recording['accuracy']['value']:.3f}."
     )
     by_variety = [
-        (variety, f"{one['precision']:.3f}", f"{one['recall']:.3f}", with_interval(one["f1"]), with_interval(whole["f1"]))
+        (
+            variety,
+            f"{one['precision']:.3f}",
+            f"{one['recall']:.3f}",
+            with_interval(one["f1"]),
+            with_interval(whole["f1"]),
+        )
         for (variety, one), whole in zip(snippet["classes"].items(), recording["classes"].values(), strict=True)
     ]
     yield Table(("variety", "precision", "recall", "F1 per snippet", "F1 per recording"), by_variety)
@@ -110,7 +123,9 @@ def _identification(found: Results, paper: Results | None, name: str) -> Iterato
     shares = heat_map(100 * counts / counts.sum(1, keepdims=True), found["varieties"], ("true", "predicted"))
     yield Figure(f"{name}_confusion", shares, "Per cent of each variety's snippets.")
     sweep = figures.layer_sweep(found["layer_sweep"], snippet["macro_f1"]["value"], snippet["chance"])
-    yield Figure(f"{name}_layers", sweep, "Each layer and pooling alone. These test figures play no part in the choice.")
+    yield Figure(
+        f"{name}_layers", sweep, "Each layer and pooling alone. These test figures play no part in the choice."
+    )
     weights: Counter[str] = sum(map(Counter, found["chosen"]), Counter())
     chosen = [(member, f"{weight / found['folds']:.0%}") for member, weight in weights.most_common(_MOST_MEMBERS_SHOWN)]
     yield Table(("classifiers chosen most", "mean weight"), chosen)

@@ -40,7 +40,9 @@ def paper_blocks(paper: dict[str, Any]) -> Iterator[Block]:
     yield Heading("Controls", 4)
     controls = {"file name": paper["file_name_control"], "arbitrary groups": paper["arbitrary_groups_control"]}
     for label, control in controls.items():
-        outcome = f"not run, as {control['skipped']}" if "skipped" in control else f"macro-F1 {control['macro']['f1']:.3f}"
+        outcome = (
+            f"not run, as {control['skipped']}" if "skipped" in control else f"macro-F1 {control['macro']['f1']:.3f}"
+        )
         over = f" over {control['recordings']} files" if "recordings" in control else ""
         yield Paragraph(f"Predicting {label}: {outcome}{over}.")
 
@@ -50,7 +52,9 @@ def _scores(table: dict[str, Any]) -> Iterator[Block]:
         yield Paragraph(f"Not run: {table['skipped']}.")
         return
     rows = [*table["classes"].items(), ("macro average", table["macro"])]
-    yield Table(("", "precision", "recall", "F1"), [(name, *(f"{row[m]:.3f}" for m in _MEASURES)) for name, row in rows])
+    yield Table(
+        ("", "precision", "recall", "F1"), [(name, *(f"{row[m]:.3f}" for m in _MEASURES)) for name, row in rows]
+    )
     if "unseen" in table:
         yield Paragraph(f"Unseen in training: {', '.join(table['unseen'].values())}.")
     if table["untested"]:

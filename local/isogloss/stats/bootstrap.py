@@ -42,7 +42,9 @@ class SpeakerBootstrap:
         """[1 + replicates, class]: the items' values summed by class, first as they are and then resampled."""
         return self._weights @ csr_array((values.astype(float), (speakers, classes)), (self._speakers, count))
 
-    def evaluate(self, speakers: np.ndarray, truth: np.ndarray, predicted: np.ndarray, names: list[str]) -> dict[str, Any]:
+    def evaluate(
+        self, speakers: np.ndarray, truth: np.ndarray, predicted: np.ndarray, names: list[str]
+    ) -> dict[str, Any]:
         """Macro-F1, accuracy and each class's figures, with intervals."""
         counted = ((truth, truth == predicted), (truth, np.ones(len(truth))), (predicted, np.ones(len(truth))))
         hits, true, guessed = (self.sums(speakers, classes, len(names), values) for classes, values in counted)

@@ -1,0 +1,34 @@
+"""Timing contestants side by side."""
+
+import platform
+import re
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from statistics import median
+
+from isogloss.machine import core_count
+
+
+def race(contestants: Mapping[str, Callable[[], object]], rounds: int) -> dict[str, float]:
+    """Each one's median seconds. They take turns, so that a change in the machine's load falls on all."""
+    seconds: dict[str, list[float]] = {name: [] for name in contestants}
+    for _ in range(rounds):
+        for name, work in contestants.items():
+            started = time.perf_counter()
+            work()
+            seconds[name].append(time.perf_counter() - started)
+    return {name: median(own) for name, own in seconds.items()}
+
+
+def machine() -> str:
+    about = Path("/proc/cpuinfo").read_text() if platform.system() == "Linux" else ""
+    name = re.search(r"model name\s*: (.*)", about)
+    units = [flag for flag in ("avx2", "avx512f", "avx512_vnni", "avx512_bf16", "amx_bf16") if flag in about.split()]
+    return f"{core_count()} cores of {name[1] if name else platform.machine()} ({', '.join(units)})"
+
+
+def verdict(what: str, measured: float, target: float, at_most: bool = False) -> bool:
+    met = measured <= target if at_most else measured >= target
+    print(f"{what}: {measured:.3g}, target {'at most' if at_most else 'at least'} {target:g}: {'met' if met else 'MISSED'}")
+    return met

@@ -1,0 +1,46 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from helpers import isogloss, tiny_checkpoint
+
+settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not os.environ.get("ISOGLOSS_TEST_DATA"):
+        pytest.skip("ISOGLOSS_TEST_DATA does not name a folder of real corpora")
+    return Path(os.environ["ISOGLOSS_TEST_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def kaldi():
+    """The folder of Kaldi's programs."""
+    if not (program := shutil.which("copy-vector")):
+        pytest.skip("Kaldi's programs are not on PATH")
+    return Path(program).parent
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    return tiny_checkpoint("xls-r", tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session")
+def small_demo(tiny_encoder):
+    """Options for a demo that takes seconds."""
+    sizes = ["download.voices=6", "download.sentences=2", "landscape.bootstrap=100", "landscape.folds=3"]
+    return ["--recipe", "demo", "--encoder", tiny_encoder, *(word for size in sizes for word in ("--set", size))]
+
+
+@pytest.fixture(scope="session")
+def finished_demo(tmp_path_factory, small_demo):
+    """A workdir that tests only read."""
+    workdir = tmp_path_factory.mktemp("finished")
+    isogloss("run", *small_demo, "--workdir", workdir)
+    return workdir

@@ -1,0 +1,106 @@
+import numpy as np
+import pytest
+import soundfile
+import torch
+import transformers
+
+from helpers import ARCHITECTURES, RATE, cosine, noise, tiny_checkpoint
+from isogloss.encoders.attention import self_attention
+from isogloss.encoders.checkpoint import find_checkpoint
+from isogloss.encoders.embedder import Embedder
+from isogloss.encoders.loading import load_encoder
+from isogloss.encoders.ops import Compute
+from isogloss.encoders.views import View, views_of
+from isogloss.errors import IsoglossError
+
+CPU = torch.device("cpu")
+POOLINGS = {"mean": np.mean, "max": np.max, "std": np.std}
+
+
+def embedder(name, precision, poolings=("mean", "max", "std", "neurons"), layers=("all",)):
+    checkpoint = find_checkpoint(str(name))
+    return Embedder(checkpoint, views_of(checkpoint, layers, poolings), precision, CPU)
+
+
+@torch.inference_mode()
+def reference_states(model, clip):
+    values = transformers.Wav2Vec2FeatureExtractor()(clip, sampling_rate=RATE, return_tensors="pt").input_values
+    return [state[0].numpy() for state in model(values, output_hidden_states=True).hidden_states]
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_every_layer_and_pooling_equals_transformers(architecture, tmp_path):
+    model = transformers.AutoModel.from_pretrained(tiny_checkpoint(architecture, tmp_path)).eval()
+    neurons = []
+    model.encoder.layers[1].feed_forward.output_dense.register_forward_pre_hook(lambda _, x: neurons.append(x[0][0]))
+    clips = [noise(seconds, seed) for seed, seconds in enumerate([0.025, 1.3, 0.31, 1.3, 0.045, 7.01])]
+    for clip, ours in zip(clips, embedder(tmp_path, "fp32").embed(clips), strict=True):
+        for layer, state in enumerate(reference_states(model, clip)):
+            assert ours.frames == len(state)
+            for name, pool in POOLINGS.items():
+                np.testing.assert_allclose(ours.vectors[View(layer, name)], pool(state, axis=0), atol=2e-3)
+        np.testing.assert_allclose(ours.vectors[View(2, "neurons")], neurons[-1].mean(0), atol=2e-3)
+
+
+@pytest.mark.parametrize("seconds", [0.025, 0.51, 30])
+def test_whisper_equals_transformers_with_its_positions_cut_to_length(seconds):
+    name, clip = "openai/whisper-tiny", noise(seconds)
+    model = transformers.WhisperModel.from_pretrained(name).encoder.eval()
+    extractor = transformers.WhisperFeatureExtractor.from_pretrained(name)
+    features = extractor(clip, sampling_rate=RATE, padding="do_not_pad", return_tensors="pt").input_features
+    features = features[..., : features.shape[-1] // 2 * 2]
+    frames = model.config.max_source_positions = features.shape[-1] // 2
+    model.embed_positions = torch.nn.Embedding.from_pretrained(model.embed_positions.weight[:frames])
+    with torch.inference_mode():
+        states = model(features, output_hidden_states=True).hidden_states
+    _, ours = embedder(name, "fp32").embed([noise(0.7, 1), clip[: frames * 320 + 159]])
+    for layer, state in enumerate(states):
+        assert cosine(ours.vectors[View(layer, "mean")], state[0].mean(0).numpy()) > 0.9999
+
+
+def test_default_precision_is_faithful_on_real_weights_and_speech(real_data):
+    name = "facebook/wav2vec2-base-960h"
+    files = sorted((real_data / "timit_nltk_sample").rglob("s[ix]*.wav"))[:16]
+    speech = np.concatenate([soundfile.read(path, dtype="float32")[0] for path in files])
+    lengths = [0.025, 30, 0.04, 0.1, 5, 0.3, 0.5, 1, 2.5]
+    clips = [speech[9000 * n + 8000 :][: round(seconds * RATE)] for n, seconds in enumerate(lengths)]
+    model = transformers.Wav2Vec2Model.from_pretrained(name).eval()
+    for clip, ours in zip(clips, embedder(name, "auto", ("mean", "max")).embed(clips), strict=True):
+        for layer, state in enumerate(reference_states(model, clip)):
+            assert cosine(ours.vectors[View(layer, "mean")], state.mean(0)) >= 0.999
+            assert cosine(ours.vectors[View(layer, "max")], state.max(0)) >= 0.999
+
+
+@pytest.mark.parametrize("precision", ["fp32", "bf16", "int8"])
+@pytest.mark.parametrize("architecture", ["base", "xls-r"])
+def test_a_vector_does_not_depend_on_its_batch(architecture, precision, tmp_path):
+    model, clip = embedder(tiny_checkpoint(architecture, tmp_path), precision), noise(0.8)
+    [alone] = model.embed([clip])
+    _, crowded, _ = model.embed([100 * noise(3, 1), clip, np.zeros(400, np.float32)])
+    for view, vector in alone.vectors.items():
+        assert cosine(vector, crowded.vectors[view]) > (0.999999 if precision == "fp32" else 0.9995)
+
+
+def test_layers_above_the_highest_asked_for_are_not_loaded(tiny_encoder):
+    assert len(load_encoder(find_checkpoint(str(tiny_encoder)), 1, Compute(CPU, "fp32")).layers) == 1
+    [low], [whole] = (embedder(tiny_encoder, "fp32", layers=layers).embed([noise(1)]) for layers in ([1], ["all"]))
+    np.testing.assert_array_equal(low.vectors[View(1, "mean")], whole.vectors[View(1, "mean")])
+
+
+@pytest.mark.parametrize("size", [1, 40])
+def test_narrow_attention_survives_scores_that_overflow(size):
+    projected = (size * torch.randn(30, 48, generator=torch.Generator().manual_seed(0))).bfloat16()
+    rough, exact = (self_attention(p, [20, 10], 2, None, torch.empty(30, 16)) for p in (projected, projected.float()))
+    torch.testing.assert_close(rough.float(), exact, atol=0.1 * size, rtol=0)
+
+
+def test_a_pickle_that_holds_code_is_refused(tiny_encoder, tmp_path):
+    class Payload:
+        def __reduce__(self):
+            return (tmp_path / "ran").touch, ()
+
+    (tmp_path / "config.json").write_bytes((tiny_encoder / "config.json").read_bytes())
+    torch.save({"weight": Payload()}, tmp_path / "pytorch_model.bin")
+    with pytest.raises(IsoglossError, match=r"more than tensors.*--encoder"):
+        embedder(tmp_path, "fp32").embed([noise(1)])
+    assert not (tmp_path / "ran").exists()

@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Sets up, then runs the tests. Arguments go to pytest.
+set -euo pipefail
+# shellcheck source=path.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../path.sh"
+cd "$ISOGLOSS_ROOT"
+utils/setup.sh dev
+exec python -m pytest "$@"
