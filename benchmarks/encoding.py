@@ -14,13 +14,13 @@ from functools import partial
 import numpy as np
 import openvino
 import torch
-from timing import machine, race, verdict
 from transformers import Wav2Vec2Config, Wav2Vec2FeatureExtractor, Wav2Vec2Model
 
 from isogloss.data.audio import SAMPLE_RATE
 from isogloss.encoders.checkpoint import find_checkpoint
 from isogloss.encoders.embedder import Embedder
 from isogloss.encoders.views import View
+from timing import machine, race, verdict
 
 type Clips = Sequence[np.ndarray]
 
@@ -40,7 +40,8 @@ _prepare = partial(Wav2Vec2FeatureExtractor(return_attention_mask=True), samplin
 
 @torch.inference_mode()
 def usual_script(model: Wav2Vec2Model, clips: Clips) -> list[np.ndarray]:
-    return [model(**_prepare(clip, return_tensors="pt")).last_hidden_state[0].mean(0).numpy() for clip in clips]
+    outputs = (model(**_prepare(clip, return_tensors="pt"), output_hidden_states=True) for clip in clips)
+    return [output.hidden_states[-1][0].mean(0).numpy() for output in outputs]
 
 
 def compile_openvino(model: Wav2Vec2Model) -> openvino.CompiledModel:
@@ -57,7 +58,9 @@ def compile_openvino(model: Wav2Vec2Model) -> openvino.CompiledModel:
     core = openvino.Core()
     precision = "bf16" if "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES") else "f32"
     print(f"OpenVINO runs in {precision}")
-    return core.compile_model(converted, "CPU", {"PERFORMANCE_HINT": "THROUGHPUT", "INFERENCE_PRECISION_HINT": precision})
+    return core.compile_model(
+        converted, "CPU", {"PERFORMANCE_HINT": "THROUGHPUT", "INFERENCE_PRECISION_HINT": precision}
+    )
 
 
 def with_openvino(queue: openvino.AsyncInferQueue, size: int, clips: Clips) -> None:
@@ -69,7 +72,7 @@ def with_openvino(queue: openvino.AsyncInferQueue, size: int, clips: Clips) -> N
 
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=80, help="of audio in each round")
+    parser.add_argument("--seconds", type=float, default=40, help="of audio in each round")
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     print(machine())
@@ -82,7 +85,10 @@ def main() -> bool:
         for case, (shortest, longest, sizes, target) in CASES.items():
             lengths = generator.uniform(shortest, longest, round(2 * options.seconds / (shortest + longest)))
             clips = [generator.normal(0, 0.1, round(length * SAMPLE_RATE)).astype(np.float32) for length in lengths]
-            ways: dict[str, Callable[[Clips], object]] = {"script": partial(usual_script, model), "isogloss": embedder.embed}
+            ways: dict[str, Callable[[Clips], object]] = {
+                "script": partial(usual_script, model),
+                "isogloss": embedder.embed,
+            }
             ways |= {f"OpenVINO, batches of {size}": partial(with_openvino, queue, size) for size in sizes}
             for way in ways.values():
                 way(clips[:2])

@@ -30,5 +30,6 @@ def machine() -> str:
 
 def verdict(what: str, measured: float, target: float, at_most: bool = False) -> bool:
     met = measured <= target if at_most else measured >= target
-    print(f"{what}: {measured:.3g}, target {'at most' if at_most else 'at least'} {target:g}: {'met' if met else 'MISSED'}")
+    bound = "at most" if at_most else "at least"
+    print(f"{what}: {measured:.4g}, target {bound} {target:g}: {'met' if met else 'MISSED'}")
     return met

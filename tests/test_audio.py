@@ -20,7 +20,9 @@ def test_each_format_gives_the_same_stretch_at_16_khz(tmp_path, form, rate, chan
     path = write_audio(tmp_path / "a", np.tile(tone(441.3, 4, rate)[:, None], channels), rate, format=form)
     with Recording(path) as recording:
         assert recording.duration == pytest.approx(4, abs=0.06)
-        np.testing.assert_allclose(recording.read(2, 3)[200:-200], tone(441.3, 3, RATE)[2 * RATE + 200 : -200], atol=0.04)
+        np.testing.assert_allclose(
+            recording.read(2, 3)[200:-200], tone(441.3, 3, RATE)[2 * RATE + 200 : -200], atol=0.04
+        )
 
 
 def test_a_segment_may_name_its_channel(tmp_path):

@@ -15,7 +15,9 @@ def test_the_accent_archive_accounts_for_every_recording(tmp_path):
     corpus = write_files(tmp_path / "corpus", {"speakers_all.csv": SPEAKERS})
     for name in ("german1", "german2", "thai1", "stray"):
         write_audio(corpus / "recordings" / "recordings" / f"{name}.mp3", noise(1))
-    archive.prepare(corpus, out := tmp_path / "l1", archive.Settings(variety="first_language", languages=[], min_speakers=2))
+    archive.prepare(
+        corpus, out := tmp_path / "l1", archive.Settings(variety="first_language", languages=[], min_speakers=2)
+    )
     assert table(out / "utt2lang") == {"german1-stella": "german", "german2-stella": "german"}
     assert table(out / "spk2gender") == {"german1": "f", "german2": "m"}
     assert [list(table(out / name)) for name in ("dropped", "excluded")] == [["stray-stella"], ["thai1-stella"]]

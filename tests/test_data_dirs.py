@@ -97,7 +97,12 @@ def test_split_keeps_speakers_whole_and_combine_undoes_it(data, tmp_path):
 
 @pytest.mark.parametrize(
     ("flag", "count", "expected"),
-    [("--first", 2, "ann-1 ann-2"), ("--last", 1, "cy-1"), ("--shortest", 1, "ann-2"), ("--per-spk", 1, "ann-1 bo-1 cy-1")],
+    [
+        ("--first", 2, "ann-1 ann-2"),
+        ("--last", 1, "cy-1"),
+        ("--shortest", 1, "ann-2"),
+        ("--per-spk", 1, "ann-1 bo-1 cy-1"),
+    ],
 )
 def test_subset(data, tmp_path, flag, count, expected):
     utility("subset_data_dir.sh", flag, data, count, tmp_path / "subset")

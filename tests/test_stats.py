@@ -14,7 +14,9 @@ def test_figures_equal_scikit_learns(pairs):
     truth, predicted = np.array(pairs).T
     speakers = np.arange(len(truth))
     found = SpeakerBootstrap(speakers, truth, 100, 0).evaluate(speakers, truth, predicted, list("abcd"))
-    assert found["macro_f1"]["value"] == pytest.approx(f1_score(truth, predicted, labels=[*set(truth)], average="macro"))
+    assert found["macro_f1"]["value"] == pytest.approx(
+        f1_score(truth, predicted, labels=[*set(truth)], average="macro")
+    )
     assert found["accuracy"]["value"] == pytest.approx(accuracy_score(truth, predicted))
 
 

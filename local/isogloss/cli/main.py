@@ -37,7 +37,7 @@ def _run(arguments: list[str]) -> None:
     script = ROOT / "utils" / "pipeline.sh"
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
     environment = {name: value for name, value in os.environ.items() if name != "ISOGLOSS_ROOT"}
-    os.execvpe("bash", ["bash", script, *arguments], environment | {"PATH": path, "ISOGLOSS_WORKDIR": os.getcwd()})
+    os.execvpe("bash", ["bash", str(script), *arguments], environment | {"PATH": path, "ISOGLOSS_WORKDIR": os.getcwd()})
 
 
 def _add_embed(commands: Commands) -> None:

@@ -29,7 +29,8 @@ class Settings(Section):
 
 
 def prepare(corpus: Path, out: Path, settings: Settings) -> None:
-    audio, dropped = _recordings(corpus), {}
+    audio = _recordings(corpus)
+    dropped: Table = {}
     speakers = _speakers(corpus / "speakers_all.csv", audio, dropped)
     varieties = {name: _variety(row, settings) for name, row in speakers.items()}
     wanted = {label_id(language) for language in settings.languages}

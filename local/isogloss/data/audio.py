@@ -39,7 +39,7 @@ class Recording:
     def __init__(self, location: str | Path) -> None:
         with ExitStack() as stack:
             if isinstance(location, str) and location.endswith("|"):
-                stream = stack.enter_context(tempfile.TemporaryFile())
+                stream: IO[bytes] = stack.enter_context(tempfile.TemporaryFile())
                 _run_into(location[:-1], stream)
             else:
                 stream = stack.enter_context(_open(Path(location)))

@@ -5,7 +5,6 @@ import ctypes
 import functools
 import shutil
 import tempfile
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,11 +37,11 @@ class Sound(NamedTuple):
 
 
 class _Event(ctypes.Structure):
-    _fields_: Sequence[Any] = [
+    _fields_ = (
         *[(name, ctypes.c_int) for name in ("type", "identifier", "text_position", "length", "milliseconds", "sample")],
         ("user_data", ctypes.c_void_p),
         ("phoneme", ctypes.c_char * 8),
-    ]
+    )
 
 
 _Callback = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.POINTER(ctypes.c_short), ctypes.c_int, ctypes.POINTER(_Event))

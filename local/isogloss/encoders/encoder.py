@@ -16,7 +16,7 @@ class Encoder(ABC):
     compute: Compute
     layers: list[TransformerLayer]
     final_norm: LayerNorm | None = None
-    """Set where the top layer is loaded and the architecture normalises it."""
+    """Set where the top layer is loaded and transformers' hidden_states gives it normalised."""
 
     @abstractmethod
     def frame_count(self, samples: int) -> int: ...

@@ -45,8 +45,8 @@ class Linear:
     def __call__(self, rows: torch.Tensor) -> torch.Tensor:
         rows = rows.to(self._dtype).contiguous()
         if self._packed:
-            activation = ("gelu", [], "none") if self._gelu else ("none", [], "")
-            return torch.ops.mkldnn._linear_pointwise(rows, self._weight, self._bias, *activation)
+            activation, algorithm = ("gelu", "none") if self._gelu else ("none", "")
+            return torch.ops.mkldnn._linear_pointwise(rows, self._weight, self._bias, activation, [], algorithm)
         product = F.linear(rows, self._weight, self._bias)
         return F.gelu(product) if self._gelu else product
 

@@ -34,9 +34,7 @@ class Wav2Vec2Encoder(Encoder):
         )
         self._projection = Linear(*weights.affine("feature_projection.projection"), compute)
         self._positions = _PositionConvolution(weights, compute)
-        norm = LayerNorm(*weights.affine("encoder.layer_norm"), compute, eps)
-        self._input_norm = None if norm_first else norm
-        self.final_norm = norm if norm_first and top_layer == checkpoint.depth else None
+        self._input_norm = None if norm_first else LayerNorm(*weights.affine("encoder.layer_norm"), compute, eps)
         self.layers = [
             TransformerLayer(
                 weights,

@@ -41,7 +41,7 @@ class FoldedRidge:
         variance = squares - centre**2
         # What is constant in training is ignored.
         scale = np.where(variance > 1e-6 * squares, 1 / np.sqrt(np.maximum(variance, _SMALLEST_VARIANCE)), 0)
-        centre, shares, scale = (part.astype(np.float32) for part in (centre, shares, scale))
+        centre, shares, scale = (np.asarray(part, np.float32) for part in (centre, shares, scale))
         if count < len(centre):
             # With fewer snippets than dimensions, the same solution comes from the smaller system.
             rows = np.concatenate([fold.vectors - fold.roots * centre for fold in folds])

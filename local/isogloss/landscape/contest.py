@@ -1,6 +1,6 @@
 """Choosing, calibrating and averaging classifiers for one test fold, from the other folds alone."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -93,8 +93,12 @@ class Contest:
             weights[member.view] = weights.get(member.view, 0) + fitted.scale * member.classifier.weights
         bias = fitted.scale * sum(member.classifier.bias for member in members) + fitted.offsets
         scores = fitted.scale * sum(member.scores for member in members) + fitted.offsets
-        names = Counter(f"{member.view} {member.name}" for member in members)
-        shares = {name: count / len(members) for name, count in names.most_common()}
+        # A classifier that knows little is calibrated towards zero, however often it is picked.
+        spreads: defaultdict[str, float] = defaultdict(float)
+        for pick, member in zip(picks, members, strict=True):
+            spreads[f"{member.view} {member.name}"] += float(validated[pick].std(0).mean()) + 1e-9
+        total = sum(spreads.values())
+        shares = {name: spreads[name] / total for name in sorted(spreads, key=spreads.__getitem__, reverse=True)}
         return Choice(shares, weights, bias, scores, self.log_prior(scores), self._length_scale(scores[self._rows]))
 
     def _length_scale(self, scores: np.ndarray) -> LengthScale:

@@ -118,7 +118,7 @@ class PaperProtocol:
             return {"skipped": "the corpus has too few files or snippets for this split"}
         predicted = self._predict(rows[train], labels.codes[train], rows[test])
         present, codes = np.unique(np.concatenate([labels.codes[test], predicted]), return_inverse=True)
-        matrix = confusion(*np.split(codes, 2), len(present))
+        matrix = confusion(codes[: len(predicted)], codes[len(predicted) :], len(present))
         scores, in_test = class_scores(matrix)._asdict(), np.flatnonzero(matrix.sum(1))
         return {
             "items": int(test.sum()),

@@ -49,7 +49,9 @@ def variety_map(distances: dict[str, Any]) -> Figure:
     for index, (name, place) in enumerate(zip(names, found["varieties"], strict=True)):
         own = np.reshape([speaker["place"] for speaker in speakers if speaker["variety"] == name], (-1, 2))
         axes.scatter(own[:, 0], own[:, 1], 16, colour(index), marker=marker(index), alpha=0.45, linewidths=0)
-        large.append(axes.scatter(*place, s=150, c=colour(index), marker=marker(index), edgecolors="black", zorder=3))
+        large.append(
+            axes.scatter(place[0], place[1], 150, colour(index), marker=marker(index), edgecolors="black", zorder=3)
+        )
         if len(names) > _MOST_IN_LEGEND:
             axes.annotate(name, place, (7, 7), textcoords="offset points", size=7)
     if len(names) <= _MOST_IN_LEGEND:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from isogloss.stats.metrics import confusion, scores_from_counts
+from isogloss.stats.metrics import confusion, ratio, scores_from_counts
 
 CONFIDENCE = 0.95
 
@@ -53,7 +53,7 @@ class SpeakerBootstrap:
         return {
             "items": len(truth),
             "macro_f1": estimate(f1[:, present].mean(1)),
-            "accuracy": estimate(hits.sum(1) / true.sum(1)),
+            "accuracy": estimate(ratio(hits.sum(1), true.sum(1))),
             # No guesser that ignores the audio can expect a higher macro-F1.
             "chance": 1 / len(present),
             "classes": {

@@ -22,8 +22,8 @@ def class_scores(matrix: np.ndarray) -> ClassScores:
 
 
 def scores_from_counts(hits: np.ndarray, true: np.ndarray, predicted: np.ndarray) -> ClassScores:
-    return ClassScores(_ratio(hits, predicted), _ratio(hits, true), _ratio(2 * hits, true + predicted))
+    return ClassScores(ratio(hits, predicted), ratio(hits, true), ratio(2 * hits, true + predicted))
 
 
-def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     return np.divide(part, whole, out=np.zeros(part.shape), where=whole > 0)

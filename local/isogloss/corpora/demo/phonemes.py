@@ -5,19 +5,59 @@ from typing import NamedTuple
 from isogloss.data.espeak import Voice, phonemes_of
 
 VOWELS = {
-    "æ": "a", "ɑː": "A:", "ɛ": "E", "ɪ": "I", "iː": "i:", "ɒ": "0", "ɔː": "O:", "ʊ": "U", "uː": "u:", "ʌ": "V",
-    "ə": "@", "ɜː": "3:", "eɪ": "eI", "aɪ": "aI", "ɔɪ": "OI", "əʊ": "oU", "aʊ": "aU", "eə": "e@",
+    "æ": "a",
+    "ɑː": "A:",
+    "ɛ": "E",
+    "ɪ": "I",
+    "iː": "i:",
+    "ɒ": "0",
+    "ɔː": "O:",
+    "ʊ": "U",
+    "uː": "u:",
+    "ʌ": "V",
+    "ə": "@",
+    "ɜː": "3:",
+    "eɪ": "eI",
+    "aɪ": "aI",
+    "ɔɪ": "OI",
+    "əʊ": "oU",
+    "aʊ": "aU",
+    "eə": "e@",
 }
 CONSONANTS = {
     **{letter: letter for letter in "pbtdkfvszhmnlwj"},
-    "ɡ": "g", "θ": "T", "ð": "D", "ʃ": "S", "ʒ": "Z", "tʃ": "tS", "dʒ": "dZ", "ŋ": "N", "ɹ": "r",
+    "ɡ": "g",
+    "θ": "T",
+    "ð": "D",
+    "ʃ": "S",
+    "ʒ": "Z",
+    "tʃ": "tS",
+    "dʒ": "dZ",
+    "ŋ": "N",
+    "ɹ": "r",
 }
 SPELLING = VOWELS | CONSONANTS
 IPA = {spelling: phone for phone, spelling in SPELLING.items()}
 # espeak draws finer distinctions, which would be the same sound under two names.
 _MERGED = {
-    "aa": "A:", "A@": "A:", "O@": "O:", "o@": "O:", "O": "0", "O2": "0", "i": "i:", "I2": "I", "I#": "I",
-    "3": "@", "a#": "@", "@2": "@", "@5": "@", "@L": "@ l", "aI@": "aI @", "aI2": "aI", "t2": "t", "w#": "w",
+    "aa": "A:",
+    "A@": "A:",
+    "O@": "O:",
+    "o@": "O:",
+    "O": "0",
+    "O2": "0",
+    "i": "i:",
+    "I2": "I",
+    "I#": "I",
+    "3": "@",
+    "a#": "@",
+    "@2": "@",
+    "@5": "@",
+    "@L": "@ l",
+    "aI@": "aI @",
+    "aI2": "aI",
+    "t2": "t",
+    "w#": "w",
 }
 
 

@@ -36,7 +36,8 @@ class Settings(Section):
 def synthesise(out: Path, settings: Settings) -> None:
     generator, prompts = np.random.default_rng(0), sentences(seed=0)
     lexicon = {word: pronounce(word) for word in vocabulary()}
-    rows, marks = [], {}
+    rows: list[tuple[str, ...]] = []
+    marks = {}
     # espeak-ng does not report the first phoneme that a process speaks.
     speak("ready", Voice("en"))
     (out / "wav").mkdir(parents=True, exist_ok=True)
