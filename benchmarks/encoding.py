@@ -87,7 +87,7 @@ def main() -> bool:
             clips = [generator.normal(0, 0.1, round(length * SAMPLE_RATE)).astype(np.float32) for length in lengths]
             ways: dict[str, Callable[[Clips], object]] = {
                 "script": partial(usual_script, model),
-                "isogloss": embedder.embed,
+                "isogloss": embedder.run,
             }
             ways |= {f"OpenVINO, batches of {size}": partial(with_openvino, queue, size) for size in sizes}
             for way in ways.values():
@@ -96,7 +96,7 @@ def main() -> bool:
             print(f"\n{case}, isogloss in {embedder.precision_for(len(clips[0]))}; audio seconds per second:")
             print(*(f"  {name}: {lengths.sum() / taken:.1f}" for name, taken in seconds.items()), sep="\n")
             ours, script = seconds.pop("isogloss"), seconds.pop("script")
-            pairs = zip(embedder.embed(clips[:2]), usual_script(model, clips[:2]), strict=True)
+            pairs = zip(embedder.run(clips[:2]), usual_script(model, clips[:2]), strict=True)
             cosine = min(a.vectors[view] @ b / np.linalg.norm(a.vectors[view]) / np.linalg.norm(b) for a, b in pairs)
             met.append(verdict("times the script", script / ours, target))
             met.append(verdict("times OpenVINO's best", min(seconds.values()) / ours, 1))

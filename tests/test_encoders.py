@@ -34,7 +34,7 @@ def test_every_layer_and_pooling_equals_transformers(architecture, tmp_path):
     neurons = []
     model.encoder.layers[1].feed_forward.output_dense.register_forward_pre_hook(lambda _, x: neurons.append(x[0][0]))
     clips = [noise(seconds, seed) for seed, seconds in enumerate([0.025, 1.3, 0.31, 1.3, 0.045, 7.01])]
-    for clip, ours in zip(clips, embedder(tmp_path, "fp32").embed(clips), strict=True):
+    for clip, ours in zip(clips, embedder(tmp_path, "fp32").run(clips), strict=True):
         for layer, state in enumerate(reference_states(model, clip)):
             assert ours.frames == len(state)
             for name, pool in POOLINGS.items():
@@ -53,7 +53,7 @@ def test_whisper_equals_transformers_with_its_positions_cut_to_length(seconds):
     model.embed_positions = torch.nn.Embedding.from_pretrained(model.embed_positions.weight[:frames])
     with torch.inference_mode():
         states = model(features, output_hidden_states=True).hidden_states
-    _, ours = embedder(name, "fp32").embed([noise(0.7, 1), clip[: frames * 320 + 159]])
+    _, ours = embedder(name, "fp32").run([noise(0.7, 1), clip[: frames * 320 + 159]])
     for layer, state in enumerate(states):
         assert cosine(ours.vectors[View(layer, "mean")], state[0].mean(0).numpy()) > 0.9999
 
@@ -65,7 +65,7 @@ def test_default_precision_is_faithful_on_real_weights_and_speech(real_data):
     lengths = [0.025, 30, 0.04, 0.1, 5, 0.3, 0.5, 1, 2.5]
     clips = [speech[9000 * n + 8000 :][: round(seconds * RATE)] for n, seconds in enumerate(lengths)]
     model = transformers.Wav2Vec2Model.from_pretrained(name).eval()
-    for clip, ours in zip(clips, embedder(name, "auto", ("mean", "max")).embed(clips), strict=True):
+    for clip, ours in zip(clips, embedder(name, "auto", ("mean", "max")).run(clips), strict=True):
         for layer, state in enumerate(reference_states(model, clip)):
             assert cosine(ours.vectors[View(layer, "mean")], state.mean(0)) >= 0.999
             assert cosine(ours.vectors[View(layer, "max")], state.max(0)) >= 0.999
@@ -75,15 +75,15 @@ def test_default_precision_is_faithful_on_real_weights_and_speech(real_data):
 @pytest.mark.parametrize("architecture", ["base", "xls-r"])
 def test_a_vector_does_not_depend_on_its_batch(architecture, precision, tmp_path):
     model, clip = embedder(tiny_checkpoint(architecture, tmp_path), precision), noise(0.8)
-    [alone] = model.embed([clip])
-    _, crowded, _ = model.embed([100 * noise(3, 1), clip, np.zeros(400, np.float32)])
+    [alone] = model.run([clip])
+    _, crowded, _ = model.run([100 * noise(3, 1), clip, np.zeros(400, np.float32)])
     for view, vector in alone.vectors.items():
         assert cosine(vector, crowded.vectors[view]) > (0.999999 if precision == "fp32" else 0.9995)
 
 
 def test_layers_above_the_highest_asked_for_are_not_loaded(tiny_encoder):
     assert len(load_encoder(find_checkpoint(str(tiny_encoder)), 1, Compute(CPU, "fp32")).layers) == 1
-    [low], [whole] = (embedder(tiny_encoder, "fp32", layers=layers).embed([noise(1)]) for layers in ([1], ["all"]))
+    [low], [whole] = (embedder(tiny_encoder, "fp32", layers=layers).run([noise(1)]) for layers in ([1], ["all"]))
     np.testing.assert_array_equal(low.vectors[View(1, "mean")], whole.vectors[View(1, "mean")])
 
 
@@ -102,5 +102,5 @@ def test_a_pickle_that_holds_code_is_refused(tiny_encoder, tmp_path):
     (tmp_path / "config.json").write_bytes((tiny_encoder / "config.json").read_bytes())
     torch.save({"weight": Payload()}, tmp_path / "pytorch_model.bin")
     with pytest.raises(IsoglossError, match=r"more than tensors.*--encoder"):
-        embedder(tmp_path, "fp32").embed([noise(1)])
+        embedder(tmp_path, "fp32").run([noise(1)])
     assert not (tmp_path / "ran").exists()

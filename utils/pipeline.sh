@@ -5,19 +5,21 @@ root=$(CDPATH='' cd -- "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 # shellcheck source=conf/cmd.sh
 source "$root/conf/cmd.sh"
 
-recipe=demo corpus='' workdir=${ISOGLOSS_WORKDIR:-} stage=0 stop_stage=report analyses='' encoder=''
-conf='' set=() nj=1 ngpu=0 cmd=$default_cmd dry_run=false
+recipe=demo corpus='' standard_corpus='' workdir=${ISOGLOSS_WORKDIR:-} stage=0 stop_stage=report
+analyses='' encoder='' conf='' set=() nj=1 ngpu=0 cmd=$default_cmd dry_run=false
 help_message="Usage: ./run.sh [options]
   --recipe NAME|DIR    a folder of egs/, or a recipe of your own (default: $recipe)
   --corpus DIR         where the corpus lies; it is only read
+  --standard-corpus DIR  a separate corpus that trains the phone recogniser
   --workdir DIR        gets data/, dump/ and exp/ (default: the recipe's folder; for \`isogloss run\`, the current one)
-  --stage N|NAME       the first stage: 0 download, 1 data, 2 embed, 3 landscape, 14 report (default: $stage)
+  --stage N|NAME       the first stage: 0 download, 1 data, 2 embed, 3 landscape, 4 g2p,
+                       5 train_recognizer, 6 recognize, 7 mismatch, 14 report (default: $stage)
   --stop-stage N|NAME  the last stage (default: $stop_stage)
   --analyses A,B       the analyses to run (default: the recipe's)
   --encoder NAME|DIR   a short name, a hub id or a folder (default: the recipe's)
   --conf NAME|FILE     YAML settings on top of the recipe's: a name in its conf/, or a file
   --set KEY=VALUE      one setting, such as embed.layers=6,8; may be repeated
-  --nj N               jobs that share the embedding; one job already uses every core (default: $nj)
+  --nj N               jobs that share the encoding; one job already uses every core (default: $nj)
   --ngpu N             GPUs to use (default: $ngpu)
   --cmd CMD            a Kaldi-style job launcher (default: $cmd)
   --dry-run true       say which stages are due, and write nothing"
@@ -31,7 +33,7 @@ if [[ -n ${ISOGLOSS_ROOT:-} ]]; then "$ISOGLOSS_ROOT/utils/setup.sh"; fi
 
 options=(--recipe="$recipe" --corpus="$corpus" --workdir="$workdir" --stage="$stage" --stop-stage="$stop_stage"
   --analyses="$analyses" --encoder="$encoder" --conf="$conf" --nj="$nj" --ngpu="$ngpu" --cmd="$cmd"
-  ${set[@]+"${set[@]/#/--set=}"})
+  --standard-corpus="$standard_corpus" ${set[@]+"${set[@]/#/--set=}"})
 if $dry_run; then exec isogloss step plan "${options[@]}"; fi
 
 workdir=$(isogloss step workdir "${options[@]}")
@@ -45,10 +47,10 @@ cd "$workdir"
 # here LOG COMMAND...: run on this machine.
 here() { isogloss step watch "exp/log/$1.log" isogloss launch "exp/log/$1.log" "${@:2}"; }
 
-# queued LOG JOBS GPUS COMMAND...: run through --cmd, with JOB standing for each job's number.
+# queued LOG JOBS GPUS COMMAND...: run through --cmd, with JOB standing for each job's number and GPUS for each.
 queued() {
   local log=exp/log/$1.JOB.log request=()
-  if [[ $3 -gt 0 ]]; then request=(--gpu 1); fi
+  if [[ $3 -gt 0 ]]; then request=(--gpu "$3"); fi
   isogloss step watch "$log" "${launcher[@]}" ${request[@]+"${request[@]}"} "JOB=1:$2" "$log" "${@:4}"
 }
 
@@ -65,12 +67,30 @@ stage_data() {
 }
 
 stage_embed() {
-  queued embed "$nj" "$ngpu" isogloss step work embed JOB
+  queued embed "$nj" $((ngpu > 0)) isogloss step work embed JOB
   here archive isogloss step work archive
 }
 
 stage_landscape() {
   queued landscape 1 0 isogloss step work landscape
+}
+
+stage_g2p() {
+  here g2p isogloss step work g2p
+}
+
+stage_train_recognizer() {
+  queued cache_frames "$nj" $((ngpu > 0)) isogloss step work cache_frames JOB
+  queued train_recognizer 1 "$ngpu" isogloss step work train_recognizer
+}
+
+stage_recognize() {
+  queued decode "$nj" $((ngpu > 0)) isogloss step work decode JOB
+  here transcribe isogloss step work transcribe
+}
+
+stage_mismatch() {
+  queued mismatch 1 0 isogloss step work mismatch
 }
 
 stage_report() {

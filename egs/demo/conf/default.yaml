@@ -1,6 +1,17 @@
 title: Demo, a standard and four planted dialects
 synthetic: true
+analyses: [landscape, mismatch]
 download:
   voices: 20
   # For each voice in each variety.
   sentences: 8
+  # The separate corpus that trains the phone recogniser.
+  standard_voices: 20
+  standard_sentences: 12
+  seed: 0
+recognizer:
+  encoder: whisper-base
+  frozen_layers: 3
+  trained_layers: 0
+  speeds: [1.0]
+  epochs: 12

@@ -6,3 +6,11 @@ corpus:
   languages: []
   # Varieties with fewer speakers are excluded.
   min_speakers: 10
+analyses: [landscape, mismatch]
+g2p:
+  dictionary: cmudict
+  model: mfa:english_us_arpa
+recognize:
+  phone_map: english
+mismatch:
+  reference: english_usa

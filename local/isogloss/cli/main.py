@@ -27,6 +27,8 @@ def _parser() -> ArgumentParser:
     commands.add_parser("run", help="Run a recipe in the current folder, with the options of ./run.sh.")
     _add_embed(commands)
     _add_identify(commands)
+    _add_mismatch(commands)
+    add_command(commands, "install-mfa", _install_mfa)
     data_dirs.add_commands(commands)
     _add_launch(commands)
     steps.add_commands(commands)
@@ -90,6 +92,38 @@ def _identify(options: Namespace) -> None:
             variety = max(answer, key=answer.__getitem__)
             print(f"{path}\t{variety}\t{answer[variety]:.4f}", flush=True)
     raise_problems(failures)
+
+
+def _add_mismatch(commands: Commands) -> None:
+    parser = add_command(commands, "mismatch", _mismatch)
+    parser.add_argument("data", type=Path, metavar="DATA", help="a Kaldi data dir; it needs only utt2spk and utt2lang")
+    parser.add_argument("canonical", type=Path, metavar="CANONICAL", help="`utterance IPA phones`; | may part words")
+    parser.add_argument("recognized", type=Path, metavar="RECOGNIZED", help="`utterance IPA phones`")
+    parser.add_argument("out", type=Path, metavar="OUT")
+    parser.add_argument("--reference", required=True, metavar="VARIETY", help="what the others are compared with")
+    parser.add_argument("--ctm", type=Path, help="the recognised phones with times, for the examples and TextGrids")
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="such as mismatch.min_excess=0")
+    parser.epilog = "The defaults are those of conf/mismatch.yaml."
+
+
+def _mismatch(options: Namespace) -> None:
+    """Find the sound changes that mark each variety, and write OUT/findings.tsv."""
+    from isogloss.pipeline.conf import Conf
+    from isogloss.pipeline.standalone import compare_transcriptions
+
+    conf = Conf()
+    for assignment in options.set:
+        conf.assign(assignment)
+    conf.set("mismatch.reference", options.reference, "--reference")
+    files = options.data, options.canonical, options.recognized, options.ctm, options.out
+    compare_transcriptions(*files, conf.resolve().mismatch)
+
+
+def _install_mfa(_options: Namespace) -> None:
+    """Install the Montreal Forced Aligner ahead of need, and print the folder of its programs and Kaldi's."""
+    from isogloss.phones.mfa import programs
+
+    print(programs())
 
 
 def _add_launch(commands: Commands) -> None:

@@ -14,6 +14,18 @@ from isogloss.machine import die_with_parent
 if TYPE_CHECKING:
     from isogloss.pipeline.run import Run
 
+_OPTIONS = (
+    "recipe",
+    "corpus",
+    "standard-corpus",
+    "workdir",
+    "stage",
+    "stop-stage",
+    "analyses",
+    "encoder",
+    "conf",
+    "cmd",
+)
 _LOCK_DESCRIPTOR = 9
 _MOST_JOBS = 10_000
 
@@ -23,7 +35,7 @@ def add_commands(commands: Commands) -> None:
     for name, handler in {"plan": _plan, "workdir": _workdir, "configure": _configure}.items():
         parser = add_command(steps, name, handler)
         parser.prog, parser.usage = "run.sh", "see ./run.sh --help"
-        for option in ("recipe", "corpus", "workdir", "stage", "stop-stage", "analyses", "encoder", "conf", "cmd"):
+        for option in _OPTIONS:
             parser.add_argument(f"--{option}")
         parser.add_argument("--set", action="append", default=[])
         parser.add_argument("--nj", type=whole_number(1, _MOST_JOBS))

@@ -56,7 +56,13 @@ def prepare(corpus: Path, out: Path, settings: Settings) -> None:
         log.warning("The sex of %s is neither male nor female, so spk2gender is not written", unknown[0])
     else:
         tables["spk2gender"] = {name: _SEXES[speakers[name]["sex"]] for name in kept.values()}
-    if settings.variety == "country":
+    if settings.variety == "first_language":
+        # Native speakers have no first language to tell them apart.
+        tables["utt2accent"] = {
+            utterance: f"english_{speakers[name]['country']}" if varieties[name] == "english" else varieties[name]
+            for utterance, name in kept.items()
+        }
+    else:
         tables["lang2group"] = {varieties[name]: speakers[name]["native_language"] for name in kept.values()}
     DataDir(tables).write(out)
     for file, reasons in {"dropped": dropped, "excluded": excluded}.items():

@@ -26,6 +26,8 @@ def _is_duration(value: str) -> bool:
 _VALUE_RULES: dict[str, tuple[Callable[[str], object], str]] = {
     "utt2spk": (_is_one_word, "one speaker id, without spaces"),
     "utt2lang": (_is_one_word, "one variety, without spaces"),
+    "utt2accent": (_is_one_word, "one variety, without spaces"),
+    "utt2split": (lambda value: value in ("train", "dev", "test"), "train, dev or test"),
     "utt2uniq": (_is_one_word, "one utterance id"),
     "lang2group": (_is_one_word, "one group, without spaces"),
     "spk2gender": (lambda value: value in ("m", "f"), "m or f"),

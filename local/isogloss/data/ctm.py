@@ -1,10 +1,13 @@
 """Time-marked tokens: `utterance channel start duration token`."""
 
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from isogloss.data.tables import numbered_rows
 from isogloss.data.text import write_lines
+from isogloss.errors import IsoglossError
 
 
 class Mark(NamedTuple):
@@ -22,3 +25,22 @@ def write_ctm(path: Path, marks: Mapping[str, Sequence[Mark]]) -> None:
             for mark in marks[utterance]
         ),
     )
+
+
+def read_ctm(path: Path) -> dict[str, list[Mark]]:
+    """Each utterance's marks, in order of time. A confidence after the token is ignored."""
+    marks: dict[str, list[Mark]] = {}
+    for number, utterance, rest in numbered_rows(path):
+        if utterance.startswith(";;"):
+            continue
+        try:
+            _, start, duration, token, *_ = rest.split()
+            mark = Mark(token, float(start), float(start) + float(duration))
+        except ValueError:
+            mark = None
+        if not mark or not 0 <= mark.start <= mark.end < math.inf:
+            raise IsoglossError(
+                f"{path}:{number}: write `utterance channel start duration token`, with decimal points."
+            )
+        marks.setdefault(utterance, []).append(mark)
+    return {utterance: sorted(own, key=lambda mark: mark.start) for utterance, own in marks.items()}

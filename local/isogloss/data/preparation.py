@@ -1,7 +1,9 @@
 """Stage 1, after a recipe has listed its corpus: check the audio, split by speaker, and audit."""
 
 import logging
+import shutil
 from pathlib import Path
+from typing import Any
 
 from isogloss.data.audit import audit
 from isogloss.data.checks import load_data_dir
@@ -19,8 +21,21 @@ log = logging.getLogger(__name__)
 def prepare_corpus(listed: Path, out: Path, settings: DataSettings, seed: int) -> None:
     """Writes out/{all,train,dev,test,dropped,excluded,audit.json}.
 
-    `listed` may name utterances that it lacks: in `dropped` if they are faulty, in `excluded` if by choice.
+    `listed` may name utterances that it lacks: in `dropped` if they are faulty, in `excluded` if by choice. It may
+    also hold a lexicon.txt, and a second listing in standard/.
     """
+    findings = _prepare(listed, out, settings, seed)
+    log.info("%d utterances, %d speakers, %.2f hours", findings["utterances"], findings["speakers"], findings["hours"])
+    for check in findings["checks"]:
+        if check["warning"]:
+            log.warning("Audit, %s: %s", check["name"], check["message"])
+    if (listed / "lexicon.txt").exists():
+        shutil.copyfile(listed / "lexicon.txt", out / "lexicon.txt")
+    if (listed / "standard").exists():
+        _prepare(listed / "standard", out / "standard", settings, seed)
+
+
+def _prepare(listed: Path, out: Path, settings: DataSettings, seed: int) -> dict[str, Any]:
     data = load_data_dir(listed, needed=("wav.scp", "utt2spk", "utt2lang"))
     unlisted, excluded = (read_table(listed / n) if (listed / n).exists() else {} for n in ("dropped", "excluded"))
     write_table(out / "excluded", excluded)
@@ -36,10 +51,7 @@ def prepare_corpus(listed: Path, out: Path, settings: DataSettings, seed: int) -
     rates = {recording: header.rate for recording, header in found.headers.items()}
     findings = audit(data, splits, rates, settings.few_speakers)
     write_json(out / "audit.json", findings)
-    log.info("%d utterances, %d speakers, %.2f hours", findings["utterances"], findings["speakers"], findings["hours"])
-    for check in findings["checks"]:
-        if check["warning"]:
-            log.warning("Audit, %s: %s", check["name"], check["message"])
+    return findings
 
 
 def _with_true_times(data: DataDir, found: Survey) -> DataDir:

@@ -50,12 +50,18 @@ def deal(units: Sequence[str], varieties: Sequence[str], shares: Sequence[float]
 
 
 def split_corpus(data: DataDir, shares: Mapping[str, float], seed: int) -> dict[str, DataDir]:
-    """The parts, by name, that got any speakers."""
-    names = [name for name, share in shares.items() if share > 0]
-    unit_of = independent_units(data)
-    varieties = [data["utt2lang"][utterance] for utterance in unit_of]
-    part_of = deal(list(unit_of.values()), varieties, [shares[name] for name in names], seed)
+    """The parts, by name, that got any speakers. Any utt2split stands; parts that it lacks come from its train."""
+    given = data.tables.get("utt2split", {})
+    names = [name for name, share in shares.items() if share > 0 and (name == "train" or name not in given.values())]
+    unit_of = {u: unit for u, unit in independent_units(data).items() if given.get(u, "train") == "train"}
+    units, wanted = list(unit_of.values()), [shares[name] for name in names]
+    part_of = deal(units, [data["utt2lang"][utterance] for utterance in unit_of], wanted, seed)
+    if len(set(part_of.values())) < len(names):
+        # Every variety is too small to reach some part.
+        part_of = deal(units, [""] * len(units), wanted, seed)
     members: dict[str, list[str]] = {}
-    for utterance, unit in unit_of.items():
-        members.setdefault(names[part_of[unit]], []).append(utterance)
+    for utterance in data.utterances:
+        members.setdefault(names[part_of[unit_of[utterance]]] if utterance in unit_of else given[utterance], []).append(
+            utterance
+        )
     return dict(zip(members, data.subsets(members.values()), strict=True))

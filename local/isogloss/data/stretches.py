@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import soxr
 
 from isogloss.data.audio import SAMPLE_RATE, AudioError, Recording
 from isogloss.data.datadir import DataDir
@@ -23,6 +24,8 @@ class Stretch(NamedTuple):
     start: float
     end: float
     channel: int | None = None
+    speed: float = 1.0
+    """Above 1 it is played faster and higher, as a tape would be."""
 
     @property
     def seconds(self) -> float:
@@ -108,6 +111,8 @@ class StretchReader:
             self.close()
             self._recording, self._location = Recording(stretch.location), stretch.location
         samples = self._recording.read(stretch.start, stretch.end, stretch.channel)
+        if stretch.speed != 1:
+            samples = soxr.resample(samples, SAMPLE_RATE * stretch.speed, SAMPLE_RATE)
         # Rounding to whole samples at two rates can cost the shortest clips a sample or two.
         return np.pad(samples, (0, SHORTEST_SAMPLES - len(samples))) if len(samples) < SHORTEST_SAMPLES else samples
 

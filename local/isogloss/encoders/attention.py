@@ -27,7 +27,8 @@ def self_attention(
     """Mix values, given the queries, keys and values of `frames` side by side in `projected`."""
     mixed = projected.new_empty(frames.shape)
     # In bf16 on the CPU, two oneDNN products take a third of the time of torch's fused kernel.
-    attend = _by_products if projected.is_cpu and projected.dtype == torch.bfloat16 else _fused
+    narrow_on_cpu = projected.is_cpu and projected.dtype == torch.bfloat16
+    attend = _by_products if narrow_on_cpu and not projected.requires_grad else _fused
     for rows, length in equal_length_runs(lengths, heads if frames.is_cpu else 0):
         parts = projected[rows].unflatten(0, (-1, length)).unflatten(2, (3, heads, -1)).permute(2, 0, 3, 1, 4)
         offsets = bias(frames[rows].unflatten(0, (-1, length))).to(parts.dtype) if bias else None

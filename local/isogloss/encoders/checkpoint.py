@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -38,6 +39,8 @@ class Checkpoint:
     folder: Path
     revision: str | None = None
     """The hub commit; a folder has none."""
+    tuned: Path | None = None
+    """A safetensors file of fine-tuned tensors, which take the place of the checkpoint's own."""
 
     @cached_property
     def config(self) -> dict[str, Any]:
@@ -57,16 +60,21 @@ class Checkpoint:
         return int(self.config.get("encoder_layers") or self.config["num_hidden_layers"])
 
     @property
+    def width(self) -> int:
+        return int(self.config.get("d_model") or self.config["hidden_size"])
+
+    @property
     def weight_files(self) -> list[Path]:
         return _weight_files(self.folder)
 
     @cached_property
     def identity(self) -> str:
         """Changes whenever the weights or their configuration do."""
-        if self.revision:
+        if self.revision and not self.tuned:
             return self.revision
-        digest = hashlib.sha256(json.dumps([self.config, self.normalises_waveform], sort_keys=True).encode())
-        for path in self.weight_files:
+        about = self.revision or json.dumps([self.config, self.normalises_waveform], sort_keys=True)
+        digest = hashlib.sha256(about.encode())
+        for path in filter(None, [*([] if self.revision else self.weight_files), self.tuned]):
             with path.open("rb") as stream:
                 digest.update(hashlib.file_digest(stream, "sha256").digest())
         return digest.hexdigest()
@@ -98,6 +106,14 @@ def find_checkpoint(name: str, revision: str | None = None) -> Checkpoint:
     return checkpoint
 
 
+def find_again(description: Mapping[str, str | None], moved_to: str | None, model: Path) -> Checkpoint:
+    """The encoder that a model was trained with."""
+    checkpoint = find_checkpoint(moved_to or str(description["name"]), description["revision"])
+    if checkpoint.identity != description["identity"]:
+        raise IsoglossError(f"{checkpoint.name} is not the encoder that trained {model}. Give --encoder that one.")
+    return checkpoint
+
+
 def _snapshot(repository: str, revision: str | None) -> Path:
     from huggingface_hub import snapshot_download, try_to_load_from_cache
 
@@ -107,7 +123,7 @@ def _snapshot(repository: str, revision: str | None) -> Path:
             return Path(cached).parent
         log.info("Fetching %s", repository)
         for weights in _WEIGHTS:
-            wanted = [*_CONFIGS, weights, f"{weights}.index.json"]
+            wanted = [*_CONFIGS, "vocab.json", weights, f"{weights}.index.json"]
             folder = Path(
                 snapshot_download(repository, revision=revision, allow_patterns=wanted, ignore_patterns="*fp32*")
             )

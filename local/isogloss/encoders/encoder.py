@@ -1,13 +1,18 @@
 """The interface that every encoder offers."""
 
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Iterator, Sequence
+from typing import ClassVar
 
 import numpy as np
 import torch
 
 from isogloss.encoders.ops import Compute, LayerNorm
 from isogloss.encoders.transformer import State, TransformerLayer
+from isogloss.encoders.weights import Weights
+
+FRAME_SECONDS = 0.02
 
 
 class Encoder(ABC):
@@ -18,6 +23,15 @@ class Encoder(ABC):
     final_norm: LayerNorm | None = None
     """Set where the top layer is loaded and transformers' hidden_states gives it normalised."""
 
+    anchor: ClassVar[str]
+    """A tensor that shows under which prefix a checkpoint keeps the encoder."""
+    layer_prefix: ClassVar[str]
+
+    @classmethod
+    @abstractmethod
+    def layer(cls, weights: Weights, index: int, compute: Compute) -> TransformerLayer:
+        """The transformer layer that turns layer `index` into the next."""
+
     @abstractmethod
     def frame_count(self, samples: int) -> int: ...
 
@@ -25,12 +39,23 @@ class Encoder(ABC):
     def input_frames(self, clips: Sequence[torch.Tensor]) -> torch.Tensor:
         """Layer 0: the transformer's input, packed, in fp32."""
 
+    def top_frames(self, clips: Sequence[np.ndarray]) -> tuple[torch.Tensor, ...]:
+        """Each clip's frames as they leave the top layer that is loaded, before any final norm."""
+        [top] = deque(self._states(clips), maxlen=1)
+        return top.frames.split([self.frame_count(len(clip)) for clip in clips])
+
     @torch.inference_mode()
     def hidden_states(self, clips: Sequence[np.ndarray]) -> Iterator[State]:
         """Layers 0, 1, ... in turn, each the clips' frames end to end, numbered as transformers numbers them."""
+        for layer, state in enumerate(self._states(clips)):
+            norm = self.final_norm if layer == len(self.layers) else None
+            yield state._replace(frames=norm(state.frames)) if norm else state
+
+    @torch.inference_mode()
+    def _states(self, clips: Sequence[np.ndarray]) -> Iterator[State]:
         lengths = [self.frame_count(len(clip)) for clip in clips]
         state = State(self.input_frames([torch.from_numpy(clip).to(self.compute.device) for clip in clips]))
         for layer in self.layers:
             yield state
             state = layer(state.frames, lengths)
-        yield state._replace(frames=self.final_norm(state.frames)) if self.final_norm else state
+        yield state

@@ -10,13 +10,16 @@ from isogloss.encoders.whisper import WhisperEncoder
 from isogloss.errors import IsoglossError
 
 
+def family_of(checkpoint: Checkpoint) -> type[WhisperEncoder | Wav2Vec2Encoder]:
+    return WhisperEncoder if checkpoint.config["model_type"] == "whisper" else Wav2Vec2Encoder
+
+
 def load_encoder(checkpoint: Checkpoint, top_layer: int, compute: Compute) -> Encoder:
     """Layers above `top_layer` are never read."""
     if compute.precision == "int8" and compute.device.type != "cpu":
         raise IsoglossError("int8 runs on the CPU only. Use --precision auto, or --ngpu 0.")
-    family = WhisperEncoder if checkpoint.config["model_type"] == "whisper" else Wav2Vec2Encoder
     try:
-        return family(checkpoint, top_layer, compute)
+        return family_of(checkpoint)(checkpoint, top_layer, compute)
     except KeyError as error:
         raise checkpoint.error(f"its config.json lacks {error}") from error
 

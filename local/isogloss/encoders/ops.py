@@ -13,6 +13,9 @@ _TYPICAL_ROWS = 1024
 class Compute:
     device: torch.device
     precision: str
+    trainable: bool = False
+    """Operators then keep their weights as they are, so that gradients reach them."""
+    dropout: float = 0.0
 
     @property
     def dtype(self) -> torch.dtype:
@@ -21,9 +24,12 @@ class Compute:
         return torch.float32 if wide else torch.bfloat16
 
     def uses_onednn(self) -> bool:
-        if self.device.type != "cpu" or not torch.backends.mkldnn.is_available():
+        if self.trainable or self.device.type != "cpu" or not torch.backends.mkldnn.is_available():
             return False
-        return self.dtype == torch.float32 or bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
+        if self.dtype == torch.float32:
+            # With AVX2 alone, torch's own BLAS is the faster by a fifth. On AMD it leaves AVX-512 unused.
+            return torch.backends.cpu.get_cpu_capability() != "AVX2"
+        return bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
 
 
 def has_native_bf16(device: torch.device) -> bool:

@@ -47,7 +47,7 @@ class TransformerLayer:
         eps: float = 1e-5,
         bias: AttentionBias | None = None,
     ) -> None:
-        self._heads, self._norm_first, self._bias = heads, norm_first, bias
+        self._heads, self._norm_first, self._bias, self._dropout = heads, norm_first, bias, compute.dropout
         linear = Int8Linear if compute.precision == "int8" else Linear
         (query, query_bias), (key, _), (value, value_bias), (output, output_bias) = (
             weights.affine(f"{prefix}.{names.attention}.{part}_proj") for part in ("q", "k", "v", "out")
@@ -65,12 +65,17 @@ class TransformerLayer:
 
     def __call__(self, frames: torch.Tensor, lengths: Sequence[int]) -> State:
         if self._norm_first:
-            frames = frames + self._attend(self._attention_norm(frames), lengths)
+            frames = self._add(frames, self._attend(self._attention_norm(frames), lengths))
             neurons = self._expand(self._final_norm(frames))
-            return State(frames.add_(self._contract(neurons)), neurons)
-        frames = self._attention_norm(frames + self._attend(frames, lengths))
+            return State(self._add(frames, self._contract(neurons)), neurons)
+        frames = self._attention_norm(self._add(frames, self._attend(frames, lengths)))
         neurons = self._expand(frames)
-        return State(self._final_norm(frames.add_(self._contract(neurons))), neurons)
+        return State(self._final_norm(self._add(frames, self._contract(neurons))), neurons)
+
+    def _add(self, frames: torch.Tensor, branch: torch.Tensor) -> torch.Tensor:
+        if self._dropout:
+            branch = F.dropout(branch, self._dropout)
+        return branch.add_(frames) if branch.dtype == frames.dtype else frames + branch
 
     def _attend(self, frames: torch.Tensor, lengths: Sequence[int]) -> torch.Tensor:
         return self._output(self_attention(self._project(frames), lengths, self._heads, self._bias, frames))

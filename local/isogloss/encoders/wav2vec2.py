@@ -18,12 +18,14 @@ _REQUIRED = {"hidden_act": "gelu", "feat_extract_activation": "gelu", "adapter_a
 
 
 class Wav2Vec2Encoder(Encoder):
+    anchor, layer_prefix = "feature_projection.projection.weight", "encoder.layers"
+
     def __init__(self, checkpoint: Checkpoint, top_layer: int, compute: Compute) -> None:
         config = checkpoint.config
         for key, value in _REQUIRED.items():
             if config.get(key, value) != value:
                 raise checkpoint.error(f"{key} = {config[key]} is not supported")
-        weights = Weights(checkpoint, anchor="feature_projection.projection.weight")
+        weights = Weights(checkpoint, self.anchor)
         eps, norm_first = config.get("layer_norm_eps", 1e-5), config.get("do_stable_layer_norm", False)
         self.compute, self._normalise = compute, checkpoint.normalises_waveform
         self._front = WaveformFront(weights, config["conv_stride"], config["feat_extract_norm"] == "group", compute)
@@ -35,21 +37,22 @@ class Wav2Vec2Encoder(Encoder):
         self._projection = Linear(*weights.affine("feature_projection.projection"), compute)
         self._positions = _PositionConvolution(weights, compute)
         self._input_norm = None if norm_first else LayerNorm(*weights.affine("encoder.layer_norm"), compute, eps)
-        self.layers = [
-            TransformerLayer(
-                weights,
-                f"encoder.layers.{index}",
-                _NAMES,
-                compute,
-                heads=config["num_attention_heads"],
-                norm_first=norm_first,
-                eps=eps,
-                bias=_GatedPositionBias(weights, index, config["max_bucket_distance"], compute)
-                if config["model_type"] == "wavlm"
-                else None,
-            )
-            for index in range(top_layer)
-        ]
+        self.layers = [self.layer(weights, index, compute) for index in range(top_layer)]
+
+    @classmethod
+    def layer(cls, weights: Weights, index: int, compute: Compute) -> TransformerLayer:
+        config = weights.checkpoint.config
+        is_wavlm = config["model_type"] == "wavlm"
+        return TransformerLayer(
+            weights,
+            f"{cls.layer_prefix}.{index}",
+            _NAMES,
+            compute,
+            heads=config["num_attention_heads"],
+            norm_first=config.get("do_stable_layer_norm", False),
+            eps=config.get("layer_norm_eps", 1e-5),
+            bias=_GatedPositionBias(weights, index, config["max_bucket_distance"], compute) if is_wavlm else None,
+        )
 
     def frame_count(self, samples: int) -> int:
         return self._front.frame_count(samples)

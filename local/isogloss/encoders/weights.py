@@ -6,6 +6,7 @@ from functools import partial
 
 import torch
 from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_file
 
 from isogloss.encoders.checkpoint import Checkpoint
 
@@ -14,7 +15,7 @@ class Weights:
     """The tensors whose names share a prefix with `anchor`. Each is read only when asked for."""
 
     def __init__(self, checkpoint: Checkpoint, anchor: str) -> None:
-        self._checkpoint = checkpoint
+        self.checkpoint = checkpoint
         self._readers: dict[str, Callable[[], torch.Tensor]] = {}
         for path in checkpoint.weight_files:
             try:
@@ -29,16 +30,25 @@ class Weights:
                 raise checkpoint.error(f"{path.name} is damaged or holds more than tensors") from error
             self._readers |= {name: partial(read, name) for name in names}
         self._prefix = next((name.removesuffix(anchor) for name in self._readers if name.endswith(anchor)), "")
+        self.tuned: dict[str, torch.Tensor] = load_file(checkpoint.tuned) if checkpoint.tuned else {}
+        """Tensors that take the place of the checkpoint's own."""
+
+    def names_under(self, module: str) -> list[str]:
+        return [
+            name.removeprefix(self._prefix) for name in self._readers if name.startswith(f"{self._prefix}{module}.")
+        ]
 
     def __contains__(self, name: str) -> bool:
         return self._prefix + name in self._readers
 
     def __getitem__(self, name: str) -> torch.Tensor:
+        if name in self.tuned:
+            return self.tuned[name]
         if name not in self:
-            raise self._checkpoint.error(f"its weights lack {name}")
+            raise self.checkpoint.error(f"its weights lack {name}")
         return self._readers[self._prefix + name]().float()
 
     def affine(self, name: str) -> tuple[torch.Tensor, torch.Tensor]:
         """A module's weight and bias; the bias is zero where it has none."""
         weight = self[f"{name}.weight"]
-        return weight, self[f"{name}.bias"] if f"{name}.bias" in self else torch.zeros(len(weight))
+        return weight, self[f"{name}.bias"] if f"{name}.bias" in self else weight.new_zeros(len(weight))

@@ -18,24 +18,27 @@ _FFT, _HOP = 400, 160
 
 
 class WhisperEncoder(Encoder):
+    anchor, layer_prefix = "conv1.weight", "layers"
+
     def __init__(self, checkpoint: Checkpoint, top_layer: int, compute: Compute) -> None:
         config = checkpoint.config
         if config.get("activation_function", "gelu") != "gelu":
             raise checkpoint.error(f"activation_function = {config['activation_function']} is not supported")
-        weights = Weights(checkpoint, anchor="conv1.weight")
+        weights = Weights(checkpoint, self.anchor)
         self.compute = compute
         self._window = torch.hann_window(_FFT, device=compute.device)
         self._mel_filters = torch.from_numpy(_mel_filters(config["num_mel_bins"])).to(compute.device, torch.float32)
         self._first = Convolution(*weights.affine("conv1"), compute, gelu=True)
         self._second = Convolution(*weights.affine("conv2"), compute, gelu=True, stride=2)
         self._positions = weights["embed_positions.weight"].to(compute.device)
-        heads = config["encoder_attention_heads"]
-        self.layers = [
-            TransformerLayer(weights, f"layers.{index}", _NAMES, compute, heads=heads, norm_first=True)
-            for index in range(top_layer)
-        ]
+        self.layers = [self.layer(weights, index, compute) for index in range(top_layer)]
         if top_layer == checkpoint.depth:
             self.final_norm = LayerNorm(*weights.affine("layer_norm"), compute)
+
+    @classmethod
+    def layer(cls, weights: Weights, index: int, compute: Compute) -> TransformerLayer:
+        heads = weights.checkpoint.config["encoder_attention_heads"]
+        return TransformerLayer(weights, f"{cls.layer_prefix}.{index}", _NAMES, compute, heads=heads, norm_first=True)
 
     def frame_count(self, samples: int) -> int:
         return (samples // _HOP + 1) // 2

@@ -11,8 +11,7 @@ from isogloss.data.audio import SAMPLE_RATE, AudioError, Recording
 from isogloss.data.snippets import cut_snippets
 from isogloss.data.speech import frame_levels, speech_fractions
 from isogloss.data.stretches import Stretch, StretchReader, too_short
-from isogloss.encoders.checkpoint import find_checkpoint
-from isogloss.errors import IsoglossError
+from isogloss.encoders.checkpoint import find_again
 from isogloss.landscape.model import Model
 
 _SNIPPETS_AT_ONCE = 8
@@ -33,10 +32,7 @@ class Identifier:
         """`encoder` says where the model's encoder is, if not where it was in training."""
         self._model, self._equal_priors = Model.load(folder), equal_priors
         description = self._model.description
-        trained_with = description.encoder
-        checkpoint = find_checkpoint(encoder or str(trained_with["name"]), trained_with["revision"])
-        if checkpoint.identity != trained_with["identity"]:
-            raise IsoglossError(f"{checkpoint.name} is not the encoder that trained {folder}. Give --encoder that one.")
+        checkpoint = find_again(description.encoder, encoder, folder)
         from isogloss.encoders.embedder import Embedder
         from isogloss.encoders.loading import pick_device
 
@@ -45,7 +41,7 @@ class Identifier:
 
     def identify(self, paths: Iterable[Path]) -> Iterator[dict[str, float] | str]:
         """For each file in turn, the probability of each variety, or the reason why there is none."""
-        pages = self._embedder.embed_stream(page for path in paths for page in self._pages(path))
+        pages = self._embedder.stream(page for path in paths for page in self._pages(path))
         for file, own in itertools.groupby(pages, lambda page: page[0]):
             file.scores = [self._model.scores(snippet.vectors) for _, snippets in own for snippet in snippets]
             yield file.failure or self._decide(file)

@@ -15,9 +15,12 @@ from isogloss.data.text import read_text
 from isogloss.encoders.settings import EmbedSettings
 from isogloss.errors import IsoglossError
 from isogloss.landscape.settings import LandscapeSettings
+from isogloss.mismatch.settings import MismatchSettings
+from isogloss.phones.settings import G2pSettings
+from isogloss.recognizer.settings import RecognizerSettings, RecognizeSettings
 from isogloss.settings import KeyPath, Listed, Section, validated
 
-_STAGE_SECTIONS = ("data", "embed", "landscape")
+_STAGE_SECTIONS = ("data", "embed", "landscape", "g2p", "recognizer", "recognize", "mismatch")
 # A recipe's default.yaml decides which keys these hold.
 _RECIPE_SECTIONS = ("download", "corpus")
 _LARGEST_FILE = 1 << 20
@@ -25,7 +28,7 @@ _LARGEST_FILE = 1 << 20
 
 class Settings(Section):
     title: str
-    analyses: Listed[Literal["landscape"]]
+    analyses: Listed[Literal["landscape", "mismatch"]]
     seed: NonNegativeInt
     synthetic: bool
     download: dict[str, Any]
@@ -33,6 +36,10 @@ class Settings(Section):
     data: DataSettings
     embed: EmbedSettings
     landscape: LandscapeSettings
+    g2p: G2pSettings
+    recognizer: RecognizerSettings
+    recognize: RecognizeSettings
+    mismatch: MismatchSettings
 
 
 class Conf:

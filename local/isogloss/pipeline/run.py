@@ -1,6 +1,7 @@
 """A run's options and settings, resolved once and stored for its jobs in exp/run.json."""
 
 from argparse import Namespace
+from operator import attrgetter
 from pathlib import Path
 
 from isogloss import ROOT
@@ -10,6 +11,13 @@ from isogloss.pipeline.conf import Conf, Settings
 from isogloss.settings import Section
 
 RUN_FILE = Path("exp/run.json")
+_ENCODERS = ("embed.encoder", "recognizer.encoder")
+_MAY_BE_PATHS = (
+    *(*_ENCODERS, "g2p.dictionary", "g2p.model", "g2p.phone_map"),
+    *("recognize.model", "recognize.phone_map", "recognize.scoring_map"),
+)
+# These mean what they say, even beside a file of that name.
+_KEYWORDS = ("corpus", "train", "cmudict")
 
 
 class Run(Section):
@@ -17,6 +25,7 @@ class Run(Section):
     recipe: Path
     workdir: Path
     corpus: Path | None
+    standard_corpus: Path | None
     first_stage: int
     last_stage: int
     jobs: int
@@ -52,12 +61,12 @@ def resolve(options: Namespace) -> Run:
     """Writes nothing."""
     recipe = _find_recipe(options.recipe)
     workdir = Path(options.workdir or recipe).expanduser().resolve()
-    corpus = Path(options.corpus).expanduser().resolve() if options.corpus else _corpus_last_used(workdir, recipe)
-    if corpus and (workdir.is_relative_to(corpus) or any(corpus.is_relative_to(workdir / n) for n in ("data", "exp"))):
-        raise IsoglossError(f"the run would write into the corpus {corpus}. Give another --workdir.")
+    corpus, standard = (_corpus(options, name, workdir, recipe) for name in ("corpus", "standard_corpus"))
+    if standard and not standard.is_dir():
+        raise IsoglossError(f"the standard corpus {standard} is not a folder. Correct --standard-corpus.")
     if options.stage > options.stop_stage:
         raise IsoglossError(f"--stage {options.stage} comes after --stop-stage {options.stop_stage}. Swap them.")
-    conf, overridden = Conf(), ["corpus_folder"] * bool(options.corpus)
+    conf, overridden = Conf(), [f"{name}_folder" for name in ("corpus", "standard_corpus") if getattr(options, name)]
     if (recipe / "conf" / "default.yaml").exists():
         conf.add_file(recipe / "conf" / "default.yaml", defines_recipe=True)
     if options.conf:
@@ -65,17 +74,19 @@ def resolve(options: Namespace) -> Run:
     for assignment in options.set:
         conf.assign(assignment)
         overridden.append(assignment.partition("=")[0])
-    for key, option in {"analyses": "analyses", "embed.encoder": "encoder"}.items():
+    for key, option in {"analyses": "analyses", **dict.fromkeys(_ENCODERS, "encoder")}.items():
         if value := getattr(options, option):
             conf.set(key, value, f"--{option}")
             overridden.append(key)
     # Jobs run in the workdir, where a relative path would mean something else.
-    if (folder := Path(conf.resolve().embed.encoder).expanduser()).is_dir():
-        conf.set("embed.encoder", str(folder.resolve()), "--encoder")
+    for key, value in zip(_MAY_BE_PATHS, attrgetter(*_MAY_BE_PATHS)(conf.resolve()), strict=True):
+        if value and value not in _KEYWORDS and (path := Path(value).expanduser()).exists():
+            conf.set(key, str(path.resolve()), "the settings")
     return Run(
         recipe=recipe,
         workdir=workdir,
         corpus=corpus,
+        standard_corpus=standard,
         first_stage=options.stage,
         last_stage=options.stop_stage,
         jobs=max(options.nj, options.ngpu),
@@ -101,6 +112,12 @@ def _find_conf(name: str, recipe: Path) -> Path:
     raise IsoglossError(f"no conf {name}. Give --conf a YAML file, or one of: {known}")
 
 
-def _corpus_last_used(workdir: Path, recipe: Path) -> Path | None:
+def _corpus(options: Namespace, name: str, workdir: Path, recipe: Path) -> Path | None:
+    """The one given, or else the one that the recipe last used in this workdir."""
     last = read_json(workdir / RUN_FILE) if (workdir / RUN_FILE).exists() else {}
-    return Path(last["corpus"]) if last.get("recipe") == str(recipe) and last.get("corpus") else None
+    if not (given := getattr(options, name) or (last.get("recipe") == str(recipe) and last.get(name))):
+        return None
+    corpus = Path(given).expanduser().resolve()
+    if workdir.is_relative_to(corpus) or any(corpus.is_relative_to(workdir / own) for own in ("data", "exp")):
+        raise IsoglossError(f"the run would write into the corpus {corpus}. Give another --workdir.")
+    return corpus

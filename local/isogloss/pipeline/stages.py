@@ -5,17 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from isogloss.data.tables import read_table
-from isogloss.encoders.checkpoint import find_checkpoint
-from isogloss.pipeline.digests import content_digest, digest, file_digest, files_under, stat_digest
+from isogloss.pipeline import inputs, obstacles
+from isogloss.pipeline.digests import content_digest, digest
 from isogloss.pipeline.output import Fingerprint, Output
 from isogloss.pipeline.run import Run
 
-# Embedding is too dear to redo for each change to the source. Raise this when a change alters the vectors.
-EMBEDDING_REVISION = 1
 _PACKAGE = Path(__file__).parents[1]
-_AUDIO_FILES = ("all/wav.scp", "all/segments", "all/utt2dur")
-_LABEL_FILES = ("all/utt2spk", "all/utt2lang", "all/lang2group")
 
 
 @dataclass(frozen=True)
@@ -24,7 +19,7 @@ class Stage:
     name: str
     folder: str
     sections: tuple[str, ...]
-    """The settings that it depends on."""
+    """The settings that it depends on: whole sections, or single keys such as mismatch.reference."""
     reads: Mapping[str, tuple[str, ...] | None] = field(default_factory=dict)
     """By earlier stage, the files that it reads. None is all."""
     source: tuple[str, ...] = ()
@@ -33,20 +28,26 @@ class Stage:
     """Its inputs from outside the workdir."""
     analyses: tuple[str, ...] = ()
     """It runs if any of these is on. Without any, it always runs."""
+    obstacle: Callable[[Run], str | None] = lambda _: None
+    """Any other reason for it to be off."""
 
     def output(self, run: Run) -> Output:
         return Output(run.workdir / self.folder, self.name)
 
     def why_off(self, run: Run) -> str | None:
-        if self.name == "download" and not run.downloads:
-            return "--corpus gives the corpus" if run.corpus else "the recipe fetches nothing"
         if self.analyses and not set(self.analyses) & set(run.settings.analyses):
             return f"{' or '.join(self.analyses)} is not among the analyses"
-        return None
+        return self.obstacle(run)
 
     def settings(self, run: Run) -> dict[str, Any]:
-        chosen = run.settings.model_dump(mode="json", include=set(self.sections))
-        return chosen | ({"corpus_folder": str(run.corpus or "downloads")} if self.name == "data" else {})
+        keys: dict[str, Any] = {}
+        for section, _, key in (name.partition(".") for name in self.sections):
+            keys[section] = keys.get(section, set()) | {key} if key else True
+        chosen = run.settings.model_dump(mode="json", include=keys)
+        if self.name == "data":
+            chosen["corpus_folder"] = str(run.corpus or "downloads")
+            chosen["standard_corpus_folder"] = str(run.standard_corpus or "")
+        return chosen
 
     def sources(self, run: Run) -> list["Stage"]:
         return [STAGES[name] for name in self.reads if not STAGES[name].why_off(run)]
@@ -66,48 +67,78 @@ class Stage:
         return f"stage {self.number} {self.name}"
 
 
-def _download_inputs(run: Run) -> object:
-    return file_digest(run.recipe / "local" / "download.sh")
+_MISMATCH = ("mismatch",)
+_ROLE_SETTINGS = ("recognizer.varieties", "recognizer.least_kept", "recognize.model", "mismatch.reference")
 
 
-def _corpus_inputs(run: Run) -> object:
-    corpus = run.corpus_folder()
-    return content_digest(run.recipe / "local"), stat_digest(f"{corpus}/{name}" for name in files_under(corpus))
-
-
-def audio_digest(wav_scp: Path) -> str:
-    """Each word of a command may be a file that it reads."""
-    locations = set(read_table(wav_scp).values())
-    words = {word.strip("'\"|") for command in locations if command.endswith("|") for word in command.split()}
-    return stat_digest(sorted(locations | {word for word in words if Path(word).suffix}))
-
-
-def _embed_inputs(run: Run) -> object:
-    encoder = find_checkpoint(run.settings.embed.encoder)
-    return EMBEDDING_REVISION, encoder.identity, audio_digest(run.workdir / "data" / "all" / "wav.scp")
+def _in(folders: tuple[str, ...], *files: str) -> tuple[str, ...]:
+    return tuple(f"{folder}/{file}" for folder in folders for file in ("wav.scp", "segments", "utt2dur", *files))
 
 
 STAGES = {
     stage.name: stage
     for stage in (
-        Stage(0, "download", "downloads", ("download",), outside=_download_inputs),
-        Stage(1, "data", "data", ("corpus", "data", "seed"), {"download": ()}, ("data", "corpora"), _corpus_inputs),
-        Stage(2, "embed", "dump/embed", ("embed",), {"data": _AUDIO_FILES}, (), _embed_inputs, ("landscape",)),
+        Stage(0, "download", "downloads", ("download",), outside=inputs.download, obstacle=obstacles.download),
+        Stage(1, "data", "data", ("corpus", "data", "seed"), {"download": ()}, ("data", "corpora"), inputs.corpus),
+        Stage(2, "embed", "dump/embed", ("embed",), {"data": _in(("all",))}, (), inputs.embed, ("landscape",)),
         Stage(
             3,
             "landscape",
             "exp/landscape",
             ("landscape", "seed"),
-            {"data": (*_AUDIO_FILES, *_LABEL_FILES), "embed": None},
+            {"data": _in(("all",), "utt2spk", "utt2lang", "lang2group"), "embed": None},
             ("landscape", "stats", "data"),
             analyses=("landscape",),
+        ),
+        Stage(
+            4,
+            "g2p",
+            "exp/g2p",
+            ("g2p", *_ROLE_SETTINGS),
+            {"data": None},
+            ("phones", "recognizer", "data"),
+            inputs.g2p,
+            _MISMATCH,
+            obstacles.g2p,
+        ),
+        Stage(
+            5,
+            "train_recognizer",
+            "exp/recognizer",
+            ("recognizer", "seed"),
+            {"g2p": _in(("train", "dev"), "phones")},
+            (),
+            inputs.train_recognizer,
+            _MISMATCH,
+            obstacles.train_recognizer,
+        ),
+        Stage(
+            6,
+            "recognize",
+            "exp/recognize",
+            ("recognize", "seed"),
+            {"g2p": (*_in(("analysis",)), *_in(("test",), "phones", "utt2spk")), "train_recognizer": None},
+            (),
+            inputs.recognize,
+            _MISMATCH,
+            obstacles.after_g2p,
+        ),
+        Stage(
+            7,
+            "mismatch",
+            "exp/mismatch",
+            ("mismatch",),
+            {"g2p": None, "train_recognizer": (), "recognize": None},
+            ("mismatch", "phones", "stats", "data"),
+            analyses=_MISMATCH,
+            obstacle=obstacles.after_g2p,
         ),
         Stage(
             14,
             "report",
             "exp",
             ("title", "synthetic", "analyses"),
-            {"data": None, "embed": None, "landscape": None},
+            {"data": None, "embed": None, "landscape": None, "g2p": ("results.json",), "mismatch": None},
             ("report",),
         ),
     )

@@ -1,6 +1,8 @@
-"""`isogloss embed`: one vector an utterance, as a stage of its own outside any recipe."""
+"""`isogloss embed` and `isogloss mismatch`, each as a stage of its own outside any recipe."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from isogloss.data.checks import load_data_dir
@@ -11,10 +13,11 @@ from isogloss.encoders.checkpoint import find_checkpoint
 from isogloss.encoders.extraction import Extraction
 from isogloss.encoders.settings import EmbedSettings
 from isogloss.encoders.views import views_of
+from isogloss.mismatch.settings import MismatchSettings
 from isogloss.pipeline.digests import digest
+from isogloss.pipeline.inputs import EMBEDDING_REVISION, audio_digest
 from isogloss.pipeline.lock import lock
 from isogloss.pipeline.output import Output
-from isogloss.pipeline.stages import EMBEDDING_REVISION, audio_digest
 
 log = logging.getLogger(__name__)
 
@@ -28,11 +31,7 @@ def embed_utterances(data_dir: Path, out: Path, settings: EmbedSettings, gpus: i
         "settings": settings.model_dump(mode="json", exclude={"snippet_seconds", "shortest_seconds"}),
         "inputs": digest([EMBEDDING_REVISION, checkpoint.identity, str(out.resolve()), audio]),
     }
-    output = Output(out, "utterances")
-    out.mkdir(parents=True, exist_ok=True)
-    with (out / ".lock").open("a") as held:
-        lock(held.fileno(), out)
-        output.roll_forward()
+    with _locked(out, "utterances") as output:
         if not output.why_due(fingerprint):
             log.info("%s is up to date", out)
             return
@@ -51,3 +50,25 @@ def embed_utterances(data_dir: Path, out: Path, settings: EmbedSettings, gpus: i
         write_json(output.aside / "embeddings.json", extracted.description(checkpoint, views))
         output.publish()
     log.info("Embedded %d utterances into %s", len(extracted.levels), out)
+
+
+def compare_transcriptions(
+    data: Path, canonical: Path, recognized: Path, ctm: Path | None, out: Path, settings: MismatchSettings
+) -> None:
+    from isogloss.mismatch.entry import analyse_files
+
+    with _locked(out, "mismatch") as output:
+        output.begin({})
+        results = analyse_files(data, canonical, recognized, ctm, output.aside, settings)
+        output.publish()
+    if default := results["default"]:
+        log.info("%d findings from %d tests: %s", len(default["findings"]), default["tests"], out / "findings.tsv")
+
+
+@contextmanager
+def _locked(folder: Path, name: str) -> Iterator[Output]:
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / ".lock").open("a") as held:
+        lock(held.fileno(), folder)
+        (output := Output(folder, name)).roll_forward()
+        yield output

@@ -1,5 +1,6 @@
 """The work of each stage, as its jobs call it. Each imports only what it needs."""
 
+import shutil
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -9,12 +10,18 @@ from isogloss.pipeline.stages import STAGES
 
 if TYPE_CHECKING:
     from isogloss.encoders.store import StoreBuilder
+    from isogloss.recognizer.recognition import Recognition
+    from isogloss.recognizer.tuning import Tuning
 
 
 def prepare(run: Run, _job: int) -> None:
+    from isogloss.corpora.standard import list_standard_corpus
     from isogloss.data.preparation import prepare_corpus
 
     output = STAGES["data"].output(run)
+    if run.standard_corpus:
+        shutil.rmtree(output.scratch / "listed" / "standard", ignore_errors=True)
+        list_standard_corpus(run.standard_corpus, output.scratch / "listed" / "standard")
     prepare_corpus(output.scratch / "listed", output.aside, run.settings.data, run.settings.seed)
 
 
@@ -40,11 +47,58 @@ def landscape(run: Run, _job: int) -> None:
     analyse(data, store, output.aside, output.root, run.settings.landscape, run.settings.seed, record)
 
 
+def g2p(run: Run, _job: int) -> None:
+    from isogloss.recognizer.preparation import prepare_sets
+
+    settings, out = run.settings, STAGES["g2p"].output(run).aside
+    training = None if settings.recognize.model else settings.recognizer
+    prepare_sets(run.workdir / "data", out, settings.g2p, training, settings.mismatch.reference)
+
+
+def cache_frames(run: Run, job: int) -> None:
+    _tuning(run).cache_frames(run.gpus, job, run.jobs)
+
+
+def train_recognizer(run: Run, _job: int) -> None:
+    _tuning(run).train(STAGES["train_recognizer"].output(run).aside, run.settings.seed, run.gpus)
+
+
+def decode(run: Run, job: int) -> None:
+    _recognition(run).decode(run.gpus, job, run.jobs)
+
+
+def transcribe(run: Run, _job: int) -> None:
+    _recognition(run).write(STAGES["recognize"].output(run).aside, run.settings.seed)
+
+
+def mismatch(run: Run, _job: int) -> None:
+    from isogloss.mismatch.entry import analyse_stages
+
+    sets, decoded, own = (STAGES[name].output(run) for name in ("g2p", "recognize", "mismatch"))
+    analyse_stages(sets.root, decoded.root, own.aside, run.settings.mismatch, _provenance(run, "mismatch"))
+
+
 def report(run: Run, _job: int) -> None:
     from isogloss.report.writer import write_report
 
-    settings = run.settings
-    write_report(run.workdir, STAGES["report"].output(run).aside, settings.title, settings.synthetic, settings.analyses)
+    settings, why_off = run.settings, {name: STAGES[name].why_off(run) for name in ("landscape", "mismatch")}
+    write_report(run.workdir, STAGES["report"].output(run).aside, settings.title, settings.synthetic, why_off)
+
+
+def _tuning(run: Run) -> "Tuning":
+    from isogloss.recognizer.tuning import Tuning
+
+    return Tuning(
+        STAGES["g2p"].output(run).root, run.settings.recognizer, STAGES["train_recognizer"].output(run).scratch
+    )
+
+
+def _recognition(run: Run) -> "Recognition":
+    from isogloss.recognizer.recognition import Recognition
+
+    sets, trained, own = (STAGES[name].output(run) for name in ("g2p", "train_recognizer", "recognize"))
+    settings = run.settings.recognize
+    return Recognition(sets.root, settings.model or str(trained.root / "model"), settings, own.scratch)
 
 
 def _store_builder(run: Run) -> "StoreBuilder":
@@ -66,6 +120,5 @@ def _provenance(run: Run, name: str) -> dict[str, Any]:
     }
 
 
-WORK: dict[str, Callable[[Run, int], None]] = {
-    work.__name__: work for work in (prepare, embed, archive, landscape, report)
-}
+_ALL = (prepare, embed, archive, landscape, g2p, cache_frames, train_recognizer, decode, transcribe, mismatch, report)
+WORK: dict[str, Callable[[Run, int], None]] = {work.__name__: work for work in _ALL}

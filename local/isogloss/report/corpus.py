@@ -11,6 +11,10 @@ _MOST_LISTED = 20
 _LEFT_OUT = {
     "data/dropped": "unusable",
     "dump/embed/dropped": "not embedded",
+    "data/standard/dropped": "of the standard corpus that are unusable",
+    "exp/recognizer/dropped": "not trained on",
+    "exp/recognize/analysis/dropped": "not decoded",
+    "exp/mismatch/dropped": "not aligned",
     "data/excluded": "excluded by the recipe's settings",
 }
 

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#444444")
 _MARKERS = "os^DvP<X>p"
-_MOST_NUMBERED = 20
+_MOST_NUMBERED = 26
 _STYLE: Any = {
     "font.size": 10,
     "axes.spines.top": False,
@@ -49,11 +49,16 @@ def as_svg[**P](draw: Callable[P, Figure]) -> Callable[P, bytes]:
 @as_svg
 def heat_map(values: np.ndarray, names: Sequence[str], labels: tuple[str, str], decimals: int = 0) -> Figure:
     """A square table of values from 0 up. NaN is left blank. `labels` names the rows and the columns."""
-    side = 1.6 + 0.07 * max(map(len, names)) + len(names) * (0.45 if len(names) <= _MOST_NUMBERED else 0.16)
+    side = (
+        1.6
+        + 0.07 * max(map(len, names))
+        + len(names) * (min(0.45, 6 / len(names)) if len(names) <= _MOST_NUMBERED else 0.16)
+    )
     figure = Figure((side + 0.3, side))
     axes, highest = figure.subplots(), float(np.nanmax(values)) or 1
     image = axes.imshow(values, cmap="Blues", vmin=0, vmax=highest, interpolation="nearest")
-    axes.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")
+    slanted: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(range(len(names)), names, **(slanted if max(map(len, names)) > 3 else {}))
     axes.set_yticks(range(len(names)), names)
     axes.set(ylabel=labels[0], xlabel=labels[1])
     axes.spines[:].set_visible(False)

@@ -31,7 +31,8 @@ def dendrogram(distances: dict[str, Any]) -> Figure:
         # The root holds every variety in every replicate.
         if size < len(names):
             support = f"{branch['support']:.0%}"
-            axes.annotate(support, nodes[-1], (-3, 0), textcoords="offset points", ha="right", va="center", size=8)
+            label = axes.annotate(support, nodes[-1], (-3, 0), textcoords="offset points", ha="right", va="center")
+            label.set(size=8, bbox={"facecolor": "white", "edgecolor": "none", "pad": 0.5})
     axes.set_yticks(range(len(names)), [names[leaf] for leaf in order])
     axes.set(xlabel="distance", xlim=(0, None), ylim=(len(names) - 0.5, -0.5))
     axes.spines["left"].set_visible(False)

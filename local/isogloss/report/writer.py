@@ -1,20 +1,24 @@
 """Stage 14: report.html, RESULTS.md and results.json."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from isogloss.data.text import read_json, write_json, write_text
-from isogloss.report import corpus, landscape
+from isogloss.report import corpus, landscape, mismatch
 from isogloss.report.document import Block, Figure, Heading, Paragraph, Table, to_html, to_markdown
 
 # Each module has `summary` and `section`.
-_ANALYSES = {"landscape": landscape}
+_ANALYSES = {"landscape": landscape, "mismatch": mismatch}
 
 
-def write_report(workdir: Path, out: Path, title: str, synthetic: bool, analyses: Collection[str]) -> None:
+def write_report(workdir: Path, out: Path, title: str, synthetic: bool, why_off: Mapping[str, str | None]) -> None:
+    """`why_off` has each analysis, with None if its stage ran."""
     audit = read_json(workdir / "data" / "audit.json")
-    stored = {name: read_json(workdir / "exp" / name / "results.json") for name in analyses}
+    stored = {
+        name: {"skipped": reason} if reason else read_json(workdir / "exp" / name / "results.json")
+        for name, reason in why_off.items()
+    }
     results = {name: found for name, found in stored.items() if "skipped" not in found}
     blocks: list[Block] = []
     if synthetic:
@@ -24,7 +28,7 @@ def write_report(workdir: Path, out: Path, title: str, synthetic: bool, analyses
     blocks += corpus.summary(audit)
     for name, module in _ANALYSES.items():
         blocks.append(Heading(name.capitalize()))
-        reason = stored.get(name, {"skipped": "it is not among the analyses"}).get("skipped")
+        reason = stored[name].get("skipped")
         blocks += [Paragraph(f"Not run: {reason}.")] if reason else module.section(results[name])
     blocks += corpus.section(audit, workdir)
     blocks += _provenance(results)

@@ -1,5 +1,6 @@
 """Stage 1 of the demo: the synthesised corpus as a data dir."""
 
+import shutil
 from pathlib import Path
 
 from isogloss.corpora.script import run_script
@@ -9,6 +10,12 @@ from isogloss.settings import Section
 
 
 def prepare(corpus: Path, out: Path, _settings: Section) -> None:
+    _list(corpus, out)
+    _list(corpus / "standard", out / "standard")
+    shutil.copyfile(corpus / "lexicon.txt", out / "lexicon.txt")
+
+
+def _list(corpus: Path, out: Path) -> None:
     sheet = read_sheet(corpus / "metadata.tsv", ("file", "speaker", "sex", "variety", "group", "text"))
     rows = {Path(row.cells["file"]).stem: row.cells for row in sheet}
     columns = {"utt2spk": "speaker", "utt2lang": "variety", "text": "text"}

@@ -1,13 +1,13 @@
 """Stage 0 of the demo: every voice speaks every dialect, in sentences of its own."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import numpy as np
 import soundfile
-from pydantic import Field, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from isogloss.corpora.demo.dialects import DIALECTS
 from isogloss.corpora.demo.phonemes import IPA, VOWELS, Phoneme, pronounce
@@ -25,37 +25,60 @@ _VARIANTS = {
     "f": ("f1", "f2", "f3", "f4", "f5", "Annie", "Andrea", "belinda", "linda", "steph"),
     "m": ("m1", "m2", "m3", "m4", "m5", "m6", "m7", "Michael", "Andy", "Gene"),
 }
+_STANDARD_VARIANTS = {
+    "f": ("Alicia", "anika", "aunty", "grandma", "steph2", "steph3"),
+    "m": ("m8", "Alex", "Denis", "Diogo", "Hugo", "Lee", "Mario", "Mike", "paul", "robert"),
+}
 _NOISE_DB = (-60, -45)
 
 
 class Settings(Section):
     voices: Annotated[int, Field(ge=1, le=1000)]
     sentences: PositiveInt
+    standard_voices: Annotated[int, Field(ge=1, le=1000)]
+    standard_sentences: PositiveInt
+    seed: NonNegativeInt
+
+
+class _Studio:
+    """No two of its recordings share a sentence."""
+
+    def __init__(self, seed: int) -> None:
+        self._generator, self._prompts = np.random.default_rng(seed), sentences(seed)
+        self.lexicon = {word: pronounce(word) for word in vocabulary()}
+        # espeak-ng does not report the first phoneme that a process speaks.
+        speak("ready", Voice("en"))
+
+    def record(self, out: Path, voices: Mapping[str, tuple[str, str]], varieties: Sequence[str], takes: int) -> None:
+        """`voices` gives each speaker's sex and espeak variant."""
+        generator, marks = self._generator, {}
+        rows: list[tuple[str, ...]] = []
+        (out / "wav").mkdir(parents=True, exist_ok=True)
+        with Progress("synthesising", len(voices), "voices") as progress:
+            for speaker, (sex, variant) in voices.items():
+                voice = Voice(f"en+{variant}", int(generator.integers(145, 180)), int(generator.integers(35, 65)))
+                noise = 10 ** (generator.uniform(*_NOISE_DB) / 20)
+                for variety, take in itertools.product(varieties, range(takes)):
+                    utterance, words = f"{speaker}-{variety}-{take + 1:03d}", next(self._prompts)
+                    said = [DIALECTS[variety].say(self.lexicon[word]) for word in words]
+                    samples, marks[utterance] = _say(said, voice, len(rows))
+                    samples = 0.5 * samples / np.abs(samples).max() + generator.normal(0, noise, len(samples))
+                    soundfile.write(out / "wav" / f"{utterance}.wav", samples, SAMPLE_RATE, subtype="PCM_16")
+                    rows.append(
+                        (f"wav/{utterance}.wav", speaker, sex, variety, DIALECTS[variety].family, " ".join(words))
+                    )
+                progress.advance()
+        write_sheet(out / "metadata.tsv", ("file", "speaker", "sex", "variety", "group", "text"), rows)
+        write_ctm(out / "phones.ctm", marks)
 
 
 def synthesise(out: Path, settings: Settings) -> None:
-    generator, prompts = np.random.default_rng(0), sentences(seed=0)
-    lexicon = {word: pronounce(word) for word in vocabulary()}
-    rows: list[tuple[str, ...]] = []
-    marks = {}
-    # espeak-ng does not report the first phoneme that a process speaks.
-    speak("ready", Voice("en"))
-    (out / "wav").mkdir(parents=True, exist_ok=True)
-    with Progress("synthesising", settings.voices, "voices") as progress:
-        for number in range(settings.voices):
-            speaker, sex = f"voice{number + 1:03d}", "fm"[number % 2]
-            variant = _VARIANTS[sex][number // 2 % len(_VARIANTS[sex])]
-            voice = Voice(f"en+{variant}", int(generator.integers(145, 180)), int(generator.integers(35, 65)))
-            noise = 10 ** (generator.uniform(*_NOISE_DB) / 20)
-            for (variety, dialect), take in itertools.product(DIALECTS.items(), range(settings.sentences)):
-                utterance, words = f"{speaker}-{variety}-{take + 1:03d}", next(prompts)
-                samples, marks[utterance] = _say([dialect.say(lexicon[word]) for word in words], voice, len(rows))
-                samples = 0.5 * samples / np.abs(samples).max() + generator.normal(0, noise, len(samples))
-                soundfile.write(out / "wav" / f"{utterance}.wav", samples, SAMPLE_RATE, subtype="PCM_16")
-                rows.append((f"wav/{utterance}.wav", speaker, sex, variety, dialect.family, " ".join(words)))
-            progress.advance()
-    write_sheet(out / "metadata.tsv", ("file", "speaker", "sex", "variety", "group", "text"), rows)
-    write_ctm(out / "phones.ctm", marks)
+    """Other voices read a standard corpus, for the phone recogniser."""
+    studio = _Studio(settings.seed)
+    studio.record(out, _voices("voice", _VARIANTS, settings.voices), list(DIALECTS), settings.sentences)
+    readers = _voices("reader", _STANDARD_VARIANTS, settings.standard_voices)
+    studio.record(out / "standard", readers, ["standard"], settings.standard_sentences)
+    lexicon = studio.lexicon
     write_lines(out / "lexicon.txt", (f"{word}\t{' '.join(p.phone for p in said)}" for word, said in lexicon.items()))
     planted = [
         (variety, change.old, change.new, change.position, " ".join(change.before))
@@ -63,6 +86,11 @@ def synthesise(out: Path, settings: Settings) -> None:
         for change in dialect.changes
     ]
     write_sheet(out / "planted.tsv", ("variety", "canonical", "recognized", "position", "before"), planted)
+
+
+def _voices(prefix: str, variants: Mapping[str, Sequence[str]], count: int) -> dict[str, tuple[str, str]]:
+    sexes = ("fm"[number % 2] for number in range(count))
+    return {f"{prefix}{n + 1:03d}": (sex, variants[sex][n // 2 % len(variants[sex])]) for n, sex in enumerate(sexes)}
 
 
 def _say(words: Sequence[Sequence[Phoneme]], voice: Voice, seed: int) -> tuple[np.ndarray, list[Mark]]:

@@ -1,0 +1,10 @@
+title: A Korean phone recogniser
+analyses: [mismatch]
+g2p:
+  dictionary: null
+  model: mfa:korean_jamo_mfa@2.0.0
+  phone_map: korean_mfa
+recognizer:
+  least_kept: 0.85
+  speeds: [1.0]
+  epochs: 10

@@ -1,0 +1,106 @@
+"""Running an encoder over clips in batches, with every core or the GPU kept busy."""
+
+import itertools
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import numpy as np
+import torch
+
+from isogloss.data.audio import SAMPLE_RATE
+from isogloss.encoders.checkpoint import Checkpoint
+from isogloss.encoders.encoder import Encoder
+from isogloss.encoders.loading import load_encoder
+from isogloss.encoders.ops import Compute
+from isogloss.encoders.precision import choose_precision, length_band
+from isogloss.machine import core_count, keep_freed_memory
+
+_BATCH_SECONDS = {"cpu": 20.0, "cuda": 120.0}
+
+type _Batch[R] = tuple[list[int], Future[list[R]]]
+
+
+class Runner[R](ABC):
+    """On the CPU each core runs its own batches, so that results are the same on any number of cores."""
+
+    def __init__(
+        self,
+        checkpoint: Checkpoint,
+        top_layer: int,
+        precision: str,
+        device: torch.device,
+        batch_seconds: float | None = None,
+    ) -> None:
+        self._checkpoint, self._top_layer, self._precision, self._device = checkpoint, top_layer, precision, device
+        self._batch_samples = (batch_seconds or _BATCH_SECONDS[device.type]) * SAMPLE_RATE
+        self._encoders: dict[str, Encoder] = {}
+        self._precisions: dict[int, str] = {}
+        keep_freed_memory()
+
+    @abstractmethod
+    def process(self, encoder: Encoder, clips: list[np.ndarray]) -> list[R]:
+        """One batch's results, clip by clip."""
+
+    def run(self, clips: Sequence[np.ndarray]) -> list[R]:
+        """Clips are 16 kHz, and last from 25 ms to 30 s."""
+        [(_, results)] = self.stream([(None, clips)])
+        return results
+
+    def stream[T](self, pages: Iterable[tuple[T, Sequence[np.ndarray]]]) -> Iterator[tuple[T, list[R]]]:
+        """Each page's tag and results, in order. Pages are drawn only as far ahead as the workers need."""
+        streams = core_count() if self._device.type == "cpu" else 1
+        threads = torch.get_num_threads()
+        workers = ThreadPoolExecutor(streams, initializer=torch.set_num_threads, initargs=(1,))
+        queued: deque[tuple[T, list[_Batch[R]]]] = deque()
+        try:
+            for tag, clips in pages:
+                queued.append((tag, list(self._submit(workers, clips))))
+                while sum(len(batches) or 1 for _, batches in itertools.islice(queued, 1, None)) >= 2 * streams:
+                    yield _collect(*queued.popleft())
+            while queued:
+                yield _collect(*queued.popleft())
+        finally:
+            workers.shutdown(cancel_futures=True)
+            torch.set_num_threads(threads)
+
+    def _submit(self, workers: ThreadPoolExecutor, clips: Sequence[np.ndarray]) -> Iterator[_Batch[R]]:
+        # Attention takes equally long clips together.
+        order = sorted(range(len(clips)), key=lambda index: -len(clips[index]))
+        for precision, same in itertools.groupby(order, lambda index: self.precision_for(len(clips[index]))):
+            for batch in self._batches(list(same), clips):
+                yield batch, workers.submit(self.process, self._load(precision), [clips[index] for index in batch])
+
+    def _batches(self, indices: list[int], clips: Sequence[np.ndarray]) -> Iterator[list[int]]:
+        """Batches of about equal size, since a small last one would waste a pass over the weights."""
+        sizes = np.array([len(clips[index]) for index in indices])
+        count = np.ceil(sizes.sum() / self._batch_samples)
+        # An odd one out would leave a core idle at the end.
+        count += count > 1 and count % 2
+        numbers = (sizes.cumsum() - sizes / 2) * count // sizes.sum()
+        for number in np.unique(numbers):
+            yield np.compress(numbers == number, indices).tolist()
+
+    def precision_for(self, samples: int) -> str:
+        band = length_band(samples)
+        if band not in self._precisions:
+            self._precisions[band] = (
+                choose_precision(self._checkpoint, self._top_layer, self._device, band, self._load)
+                if self._precision == "auto"
+                else self._precision
+            )
+            # A trial loads both precisions, and only one is kept.
+            self._encoders = {name: one for name, one in self._encoders.items() if name in self._precisions.values()}
+        return self._precisions[band]
+
+    def _load(self, precision: str) -> Encoder:
+        if precision not in self._encoders:
+            compute = Compute(self._device, precision)
+            self._encoders[precision] = load_encoder(self._checkpoint, self._top_layer, compute)
+        return self._encoders[precision]
+
+
+def _collect[T, R](tag: T, batches: list[_Batch[R]]) -> tuple[T, list[R]]:
+    found = {index: result for batch, done in batches for index, result in zip(batch, done.result(), strict=True)}
+    return tag, [found[index] for index in range(len(found))]

@@ -1,0 +1,1 @@
+"""Which sounds differ from the standard, in which variety: canonical against recognised phones."""

@@ -1,0 +1,115 @@
+"""Stage 7 and `isogloss mismatch`: both protocols, and their files."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from isogloss.data.ctm import Mark
+from isogloss.data.datadir import DataDir
+from isogloss.data.sheets import write_sheet
+from isogloss.mismatch import examples
+from isogloss.mismatch.changes import POSITIONS
+from isogloss.mismatch.findings import Finding, Speakers, find
+from isogloss.mismatch.paper import paper_results
+from isogloss.mismatch.settings import MismatchSettings
+from isogloss.mismatch.steps import Steps
+from isogloss.mismatch.transcripts import NONE, Transcripts
+from isogloss.phones.alignment import unit_costs
+from isogloss.phones.features import ipa_form, substitution_costs
+from isogloss.phones.maps import NO_PHONE
+
+FORMAT_VERSION = 1
+_COLUMNS = (
+    *("variety", "canonical", "recognized", "position", "after", "before", "rate", "reference_rate"),
+    *("excess", "excess_low", "excess_high", "rate_in_context", "reference_rate_in_context"),
+    *("hits", "tokens", "speakers_with", "speakers", "p_value", "q_value"),
+)
+_PAPER_COLUMNS = (
+    *("variety", "canonical", "recognized", "rate", "count", "same", "baseline_count", "baseline_same"),
+    *("chi_squared", "p_value", "significant"),
+)
+log = logging.getLogger(__name__)
+
+type Confusion = Sequence[tuple[str, str, int]]
+
+
+class Analysis:
+    def __init__(self, data: DataDir, texts: Transcripts, settings: MismatchSettings) -> None:
+        self._data, self._texts, self._settings = data, texts, settings
+        names, self._variety = np.unique([item.variety for item in texts.items], return_inverse=True)
+        self._names: list[str] = names.tolist()
+
+    def run(self, out: Path, marks: Mapping[str, Sequence[Mark]], baseline: Confusion | None = None) -> dict[str, Any]:
+        """Writes the tables into `out`. `baseline` stands in for the reference's matrix in the paper's protocol."""
+        results: dict[str, Any] = {"format_version": FORMAT_VERSION, "reference": self._settings.reference}
+        results |= {"default": None, "paper": None}
+        if self._settings.reference not in self._names or len(self._names) < 2:
+            results["untested"] = f"it needs utterances of {self._settings.reference} and of another variety"
+        else:
+            results["paper"] = self._paper(out, baseline)
+            if self._data.has_speaker_labels:
+                results["default"] = self._default(marks)
+            else:
+                results["untested"] = "the corpus names no speakers, and utterances are not independent"
+        findings = results["default"]["findings"] if results["default"] else []
+        write_sheet(out / "findings.tsv", _COLUMNS, ([one[column] for column in _COLUMNS] for one in findings))
+        shown = [one | example for one in findings for example in one["examples"]]
+        header = (*_COLUMNS[:3], *examples.COLUMNS)
+        write_sheet(out / "examples.tsv", header, ([one[column] for column in header] for one in shown))
+        examples.write_textgrids(out / "textgrids", findings, self._data.tables.get("reco2dur", {}))
+        if "untested" in results:
+            log.warning("No findings are possible: %s", results["untested"])
+        return results
+
+    def _default(self, marks: Mapping[str, Sequence[Mark]]) -> dict[str, Any]:
+        texts, settings = self._texts, self._settings
+        steps = Steps.of(texts.items, substitution_costs(texts.phones))
+        labels = [f"{item.variety} {item.speaker}" for item in texts.items]
+        _, first, speaker = np.unique(labels, return_index=True, return_inverse=True)
+        speakers = Speakers(speaker.astype(np.int32)[steps.item], self._variety[first].astype(np.int16))
+        findings, tests = find(steps, speakers, self._names.index(settings.reference), settings)
+        source = examples.Examples(self._data, texts, steps, marks)
+        rows = [self._row(one) | {"examples": list(source.of(one, speakers, settings.examples))} for one in findings]
+        sizes = dict(zip(self._names, np.bincount(speakers.variety).tolist(), strict=True))
+        if thin := [name for name, size in sizes.items() if size < settings.min_speakers]:
+            log.warning("Under %d speakers, too few for a finding: %s", settings.min_speakers, ", ".join(thin))
+        return {
+            "speakers": sizes,
+            "thin_varieties": thin,
+            "tests": tests,
+            "false_discovery_rate": settings.false_discovery_rate,
+            "findings": sorted(rows, key=lambda row: (row["variety"], -row["excess_low"], row["canonical"])),
+        }
+
+    def _row(self, finding: Finding) -> dict[str, Any]:
+        test, phones, context = finding.test, self._texts.phones, finding.context.values
+        row = {name: getattr(test if hasattr(test, name) else finding, name, None) for name in _COLUMNS}
+        row |= {"variety": self._names[test.variety], "excess": test.rate - test.reference_rate}
+        row |= {"excess_low": test.low, "excess_high": test.high}
+        for side in ("canonical", "recognized"):
+            row[side] = " ".join(phones[code] for code in getattr(test.change, side)) or NO_PHONE
+        row["position"] = " ".join(sorted(POSITIONS[code] for code in context.get("position", []))) or "any"
+        for factor in ("after", "before"):
+            row[factor] = " ".join(sorted("#" if code == NONE else phones[code] for code in context.get(factor, [])))
+        return row
+
+    def _paper(self, out: Path, baseline: Confusion | None) -> dict[str, Any]:
+        phones, settings = self._texts.phones, self._settings
+        counts = Steps.of(self._texts.items, unit_costs(len(phones))).confusion(self._variety, len(phones))
+        matrices = dict(zip(self._names, counts, strict=True))
+        cells = ((name, phones[i], phones[j], m[i, j]) for name, m in matrices.items() for i, j in np.argwhere(m))
+        write_sheet(out / "paper" / "confusion.tsv", (*_COLUMNS[:3], "count"), cells)
+        standard = matrices.pop(settings.reference)
+        if baseline is not None:
+            standard, number = np.zeros_like(standard), {name: code for code, name in enumerate(phones)}
+            for old, new, count in ((ipa_form(old), ipa_form(new), count) for old, new, count in baseline):
+                if old in number and new in number:
+                    standard[number[old], number[new]] += count
+        results = paper_results(matrices, standard, phones, settings.paper)
+        tests = results.pop("tests")
+        write_sheet(out / "paper" / "tests.tsv", _PAPER_COLUMNS, ([one[c] for c in _PAPER_COLUMNS] for one in tests))
+        significant = {name: sum(one["significant"] for one in tests if one["variety"] == name) for name in matrices}
+        return results | {"baseline": "reference" if baseline is None else "recognizer", "significant": significant}

@@ -1,0 +1,80 @@
+"""Words that show a finding, with their speakers and times, as rows and as TextGrids."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import numpy as np
+from praatio.textgrid import IntervalTier, Textgrid
+
+from isogloss.data.ctm import Mark
+from isogloss.data.datadir import DataDir
+from isogloss.mismatch.findings import Finding, Speakers
+from isogloss.mismatch.steps import Steps
+from isogloss.mismatch.transcripts import NONE, Transcripts
+from isogloss.phones.alignment import GAP
+from isogloss.phones.maps import NO_PHONE
+
+type Example = dict[str, Any]
+
+COLUMNS = ("word", "word_canonical", "word_recognized", "speaker", "utterance", "recording", "start", "end")
+# Without word breaks, an example shows this many steps on each side.
+_REACH = 3
+
+
+class Examples:
+    def __init__(self, data: DataDir, texts: Transcripts, steps: Steps, marks: Mapping[str, Sequence[Mark]]) -> None:
+        """`marks` times the recognised phones, where that is known."""
+        self._data, self._texts, self._steps, self._marks = data, texts, steps, marks
+
+    def of(self, finding: Finding, speakers: Speakers, most: int) -> Iterator[Example]:
+        """From different speakers, drawn at random within the context, so that they are typical and not the best."""
+        change = finding.test.change
+        speaker = speakers.of_step[change.edits[:, 0]]
+        fitting = (speakers.variety[speaker] == finding.test.variety) & finding.context.inside[change.hits]
+        drawn = np.random.default_rng(0).permutation(np.flatnonzero(fitting))
+        for index in drawn[np.sort(np.unique(speaker[drawn], return_index=True)[1])[:most]]:
+            yield self._example(int(change.edits[index, 0]), int(change.edits[index, -1]))
+
+    def _example(self, first: int, last: int) -> Example:
+        steps, item = self._steps, self._texts.items[self._steps.item[first]]
+        start, end = steps.of_word(first).start, steps.of_word(last).stop
+        span = (
+            slice(start, end)
+            if self._texts.has_words
+            else slice(max(start, first - _REACH), min(end, last + _REACH + 1))
+        )
+        canonical, recognized = (
+            " ".join(self._texts.phones[code] for code in side[span] if code != NONE) or NO_PHONE
+            for side in (steps.canonical, steps.recognized)
+        )
+        segment, marks = self._data.segment(item.utterance), self._marks.get(item.utterance)
+        places = [place for place in steps.place[span] if place != GAP]
+        times = (
+            [round(segment.start + time, 3) for time in (marks[places[0]].start, marks[places[-1]].end)]
+            if marks and places
+            else [None, None]
+        )
+        word = " ".join(item.words[steps.word[first] : steps.word[last] + 1])
+        cells = word, canonical, recognized, item.speaker, item.utterance, segment.recording, *times
+        return dict(zip(COLUMNS, cells, strict=True))
+
+
+def write_textgrids(folder: Path, findings: Sequence[Mapping[str, Any]], durations: Mapping[str, str]) -> None:
+    """One file for each recording that has timed examples, with a tier for each change."""
+    tiers: dict[str, dict[str, list[tuple[float, float, str]]]] = {}
+    for finding in findings:
+        for example in (one for one in finding["examples"] if one["start"] is not None and one["start"] < one["end"]):
+            label = f"{example['word']} /{example['word_canonical']}/ [{example['word_recognized']}]".strip()
+            own = tiers.setdefault(example["recording"], {})
+            name = f"{example['speaker']} {finding['variety']}: {finding['canonical']} > {finding['recognized']}"
+            own.setdefault(name, []).append((example["start"], example["end"], label))
+    for recording, own in tiers.items():
+        end = max(float(durations.get(recording, 0)), *(entry[1] for entries in own.values() for entry in entries))
+        grid = Textgrid(0, end)
+        for name, entries in own.items():
+            grid.addTier(IntervalTier(name, entries, 0, end))
+        folder.mkdir(parents=True, exist_ok=True)
+        safe = "".join(letter if letter.isalnum() else quote(letter, safe="") for letter in recording)
+        grid.save(str(folder / f"{safe}.TextGrid"), "long_textgrid", includeBlankSpaces=True)

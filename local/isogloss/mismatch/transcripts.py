@@ -1,0 +1,136 @@
+"""The two transcriptions of each utterance, with phones as whole numbers."""
+
+import itertools
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from isogloss.data.datadir import DataDir
+from isogloss.data.tables import Table, locate, read_table
+from isogloss.errors import raise_problems
+from isogloss.phones.alignment import LONGEST, closest_variants
+from isogloss.phones.features import ipa_form, is_known
+from isogloss.phones.lexicon import Lexicon
+from isogloss.phones.maps import NO_PHONE, Phones
+
+NONE = 0
+"""The number of *."""
+_WORD_BREAKS = ("|", "#")
+_MOST_PHONES = 1000
+log = logging.getLogger(__name__)
+
+
+class Inventory(dict[str, int]):
+    """Numbers each phone when it is first met. Spellings of one phone get one number."""
+
+    def __init__(self) -> None:
+        super().__init__({NO_PHONE: NONE})
+        self.names = [NO_PHONE]
+
+    def __missing__(self, phone: str) -> int:
+        if len(self.names) > _MOST_PHONES:
+            raise_problems([f"over {_MOST_PHONES} different phones, such as {phone}. Put spaces between the phones."])
+        if (name := ipa_form(phone)) not in self.names:
+            self.names.append(name)
+        return self.setdefault(phone, self.names.index(name))
+
+    def encode(self, phones: Sequence[str]) -> np.ndarray:
+        return np.array([self[phone] for phone in phones if phone != NO_PHONE], np.int32)
+
+
+class Transcript(NamedTuple):
+    utterance: str
+    variety: str
+    speaker: str
+    words: Sequence[str]
+    """Empty if their spellings are unknown."""
+    phones: np.ndarray
+    """Canonical: every variant of every word, end to end."""
+    variant_ends: np.ndarray
+    word_ends: np.ndarray
+    recognized: np.ndarray
+
+    def closest(self, costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The canonical phones under each word's closest variant, and each phone's word."""
+        lengths = np.diff(self.variant_ends)
+        if len(self.variant_ends) == len(self.word_ends):
+            return self.phones, np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+        picks = self.word_ends[:-1] + closest_variants(
+            self.phones, self.variant_ends, self.word_ends, self.recognized, costs
+        )
+        kept = np.repeat(np.isin(np.arange(len(lengths)), picks), lengths)
+        return self.phones[kept], np.repeat(np.arange(len(picks), dtype=np.int32), lengths[picks])
+
+
+@dataclass
+class Transcripts:
+    items: list[Transcript]
+    phones: list[str]
+    dropped: dict[str, str]
+    has_words: bool
+    """False if the canonical phones come without word breaks."""
+
+    @classmethod
+    def from_files(cls, data: DataDir, canonical: Path, recognized: Path) -> "Transcripts":
+        """In the canonical file, | or # may part the words."""
+        tables = [read_table(path) for path in (canonical, recognized)]
+        for path, table in zip((canonical, recognized), tables, strict=True):
+            if table.keys().isdisjoint(data["utt2spk"]):
+                raise_problems([f"{path}:1: no line starts with an utterance of utt2spk. Write `utterance phones`."])
+            unspaced = [key for key, value in table.items() if len(value) > 12 and len(value.split()) == 1]
+            raise_problems(locate(path, dict.fromkeys(unspaced, "one long phone. Put spaces between the phones.")))
+        text = data.tables.get("text", {})
+        builder = _Builder(data, tables[1])
+        for utterance in data.utterances:
+            runs = itertools.groupby(tables[0].get(utterance, "").split(), _WORD_BREAKS.__contains__)
+            words, spellings = [[tuple(run)] for is_break, run in runs if not is_break], text.get(utterance, "").split()
+            builder.add(utterance, spellings if len(spellings) == len(words) else [], words)
+        builder.dropped |= dict.fromkeys(
+            (tables[0] | tables[1]).keys() - data["utt2spk"].keys(), "it is not in utt2spk"
+        )
+        return builder.finish(has_words=any(len(item.word_ends) > 2 or item.words for item in builder.items))
+
+    @classmethod
+    def from_words(cls, data: DataDir, lexicon: Lexicon, recognized: Table) -> "Transcripts":
+        """The data dir's text holds only words of the lexicon."""
+        raise_problems(
+            [
+                f"the lexicon lacks {word}. Run again with --stage g2p."
+                for word in sorted({word for text in data["text"].values() for word in text.split()} - lexicon.keys())
+            ]
+        )
+        builder = _Builder(data, recognized)
+        for utterance in data.utterances:
+            builder.add(utterance, words := data["text"][utterance].split(), [lexicon[word] for word in words])
+        return builder.finish(has_words=True)
+
+
+class _Builder:
+    def __init__(self, data: DataDir, recognized: Mapping[str, str]) -> None:
+        self._data, self._recognized, self._inventory = data, recognized, Inventory()
+        self.items: list[Transcript] = []
+        self.dropped: dict[str, str] = {}
+
+    def add(self, utterance: str, spellings: Sequence[str], words: Sequence[Sequence[Phones]]) -> None:
+        variants = [[phone for phone in variant if phone != NO_PHONE] for word in words for variant in word]
+        phones = self._inventory.encode([phone for variant in variants for phone in variant])
+        said = self._inventory.encode([p for p in self._recognized.get(utterance, "").split() if p not in _WORD_BREAKS])
+        if not len(phones):
+            self.dropped[utterance] = "it has no canonical phones"
+        elif not len(said):
+            self.dropped[utterance] = "it has no recognised phones"
+        elif max(len(phones), len(said)) > LONGEST:
+            self.dropped[utterance] = f"it has over {LONGEST:,} phones. Cut it into shorter utterances"
+        else:
+            ends = (np.array([0, *itertools.accumulate(map(len, parts))], np.int32) for parts in (variants, words))
+            labels = self._data["utt2lang"][utterance], self._data["utt2spk"][utterance]
+            self.items.append(Transcript(utterance, *labels, spellings, phones, next(ends), next(ends), said))
+
+    def finish(self, has_words: bool) -> Transcripts:
+        if strange := [name for name in self._inventory.names[1:] if not is_known(name)]:
+            log.warning("Not IPA, and so aligned without features: %s", " ".join(strange[:20]))
+        return Transcripts(self.items, self._inventory.names, self.dropped, has_words)

@@ -1,0 +1,1 @@
+"""Phones: their features, dictionaries, G2P and alignment."""

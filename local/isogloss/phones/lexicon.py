@@ -1,0 +1,51 @@
+"""Pronunciation dictionaries: `word phones`, as Kaldi, MFA and CMU write them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+
+from isogloss.data.tables import numbered_rows
+from isogloss.data.text import write_lines
+from isogloss.errors import IsoglossError
+from isogloss.phones.hangul import to_jamo
+from isogloss.phones.maps import Phones
+from isogloss.phones.words import normal_form
+
+type Lexicon = dict[str, list[Phones]]
+"""Each word's variants, in the dictionary's order."""
+
+# MFA's probabilities, and the variant numbers of NLTK's CMU dictionary.
+_LEADING_NUMBERS = re.compile(r"^(\d+([.,]\d+)?(e-?\d+)?\s+)+")
+_VARIANT_NUMBER = re.compile(r"\(\d+\)$")
+_NOT_SPEECH = {"spn", "sil", "SPN", "SIL", "NSN"}
+
+
+def read_lexicon(path: Path) -> Lexicon:
+    """Entries for noise and for unknown words are left out."""
+    rows = [row for row in numbered_rows(path) if not row[1].startswith(";;")]
+    if 2 * sum(bool(re.search(r".[,;].", word)) for _, word, _ in rows) >= len(rows):
+        raise IsoglossError(f"{path}:1: not a dictionary. Put a tab or spaces between each word and its phones.")
+    lexicon: Lexicon = {}
+    for number, word, rest in rows:
+        phones = tuple(_LEADING_NUMBERS.sub("", rest.partition(" # ")[0]).split())
+        if not phones:
+            raise IsoglossError(f"{path}:{number}: {word} has no phones. Add them, or remove the line.")
+        if not _NOT_SPEECH.intersection(phones):
+            variants = lexicon.setdefault(normal_form(_VARIANT_NUMBER.sub("", word)), [])
+            variants += [phones] * (phones not in variants)
+    return lexicon
+
+
+def write_lexicon(path: Path, lexicon: Mapping[str, Sequence[Phones]]) -> None:
+    write_lines(path, (f"{word}\t{' '.join(phones)}" for word in sorted(lexicon) for phones in lexicon[word]))
+
+
+def look_up(lexicon: Lexicon, word: str) -> list[Phones]:
+    return lexicon.get(word) or lexicon.get(to_jamo(word), [])
+
+
+def cmu_dictionary() -> Path:
+    """The copy that CMU ships with PocketSphinx, in ARPAbet without stress."""
+    package = find_spec("pocketsphinx")
+    return Path(str(package and package.origin)).parent / "model" / "en-us" / "cmudict-en-us.dict"

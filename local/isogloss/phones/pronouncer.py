@@ -1,0 +1,80 @@
+"""Giving every word its phones or a reason: the dictionary first, then a G2P model."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from isogloss.errors import IsoglossError
+from isogloss.phones import g2p_model, mfa
+from isogloss.phones.lexicon import Lexicon, cmu_dictionary, look_up, read_lexicon
+from isogloss.phones.maps import PhoneMap
+from isogloss.phones.settings import G2pSettings
+
+
+@dataclass
+class Pronunciations:
+    lexicon: Lexicon = field(default_factory=dict)
+    """In IPA."""
+    guessed: set[str] = field(default_factory=set)
+    """The words that the G2P model pronounced."""
+    unknown: dict[str, str] = field(default_factory=dict)
+    """Why each of the others has no phones."""
+
+
+class Pronouncer:
+    def __init__(self, settings: G2pSettings, corpus_lexicon: Path) -> None:
+        self._settings = settings
+        path = _dictionary_file(settings.dictionary, corpus_lexicon)
+        self._dictionary = read_lexicon(path) if path else {}
+        self._to_ipa = PhoneMap(settings.phone_map or ("arpabet" if settings.dictionary == "cmudict" else None))
+
+    def parts(self, word: str) -> list[str]:
+        """A hyphenated word that the dictionary lacks is taken part by part."""
+        return [word] if "-" not in word or look_up(self._dictionary, word) else word.replace("-", " ").split()
+
+    def pronounce(self, words: Collection[str]) -> Pronunciations:
+        """MFA is touched only if some word needs it and could get phones from it."""
+        found, missing = Pronunciations(), []
+        raw = {word: look_up(self._dictionary, word) for word in words}
+        for word in (word for word, variants in raw.items() if not variants):
+            if not g2p_model.is_spelt_out(word):
+                found.unknown[word] = "it holds a digit or a symbol"
+            elif not self._settings.model:
+                found.unknown[word] = "it is not in the dictionary, and g2p.model is off"
+            else:
+                missing.append(word)
+        if missing:
+            guessed = self._guess(missing, found.unknown)
+            raw, found.guessed = raw | guessed, set(guessed)
+        for word in raw.keys() - found.unknown.keys():
+            if variants := list(filter(None, dict.fromkeys(map(self._to_ipa, raw[word])))):
+                found.lexicon[word] = variants
+            else:
+                found.unknown[word] = "G2P gave it no phones"
+        found.guessed &= found.lexicon.keys()
+        return found
+
+    def _guess(self, words: list[str], unknown: dict[str, str]) -> Lexicon:
+        name = str(self._settings.model)
+        if name == "train":
+            model, entries = None, g2p_model.training_entries(self._dictionary)
+            letters = set("".join(entries))
+        else:
+            model = mfa.fetch("g2p", name) if name.startswith(mfa.RELEASED) else Path(name)
+            letters = g2p_model.letters_of(model)
+        spellings = {word: spelling for word in words if (spelling := g2p_model.spelling_in(letters, word))}
+        unknown |= {word: "it holds letters that the G2P model lacks" for word in words if word not in spellings}
+        said = g2p_model.pronounce(model or g2p_model.train(entries), set(spellings.values())) if spellings else {}
+        return {word: [said[spelling]] for word, spelling in spellings.items()}
+
+
+def _dictionary_file(name: str | None, corpus_lexicon: Path) -> Path | None:
+    if name is None:
+        return None
+    if name.startswith(mfa.RELEASED):
+        return mfa.fetch("dictionary", name)
+    path = {"cmudict": cmu_dictionary(), "corpus": corpus_lexicon}.get(name, Path(name))
+    if not path.is_file():
+        cause = "the corpus has no lexicon.txt" if name == "corpus" else f"{name} is not a file"
+        raise IsoglossError(f"no dictionary: {cause}. Give --set g2p.dictionary=FILE, or cmudict for English.")
+    return path

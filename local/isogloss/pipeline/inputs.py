@@ -1,0 +1,60 @@
+"""Each stage's inputs from outside the workdir, as values that change whenever the inputs do."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from isogloss.data.tables import read_table
+from isogloss.encoders.checkpoint import find_checkpoint
+from isogloss.phones.maps import map_file
+from isogloss.pipeline.digests import content_digest, file_digest, files_under, stat_digest
+from isogloss.pipeline.run import Run
+
+# These stages are too dear to redo for each change to the source. Raise a number when a change alters the output.
+EMBEDDING_REVISION = TRAINING_REVISION = DECODING_REVISION = 1
+
+
+def audio_digest(wav_scp: Path) -> str:
+    """Each word of a command may be a file that it reads."""
+    locations = set(read_table(wav_scp).values()) if wav_scp.exists() else set()
+    words = {word.strip("'\"|") for command in locations if command.endswith("|") for word in command.split()}
+    return stat_digest(sorted(locations | {word for word in words if Path(word).suffix}))
+
+
+def download(run: Run) -> object:
+    return file_digest(run.recipe / "local" / "download.sh")
+
+
+def corpus(run: Run) -> object:
+    folders = filter(None, [run.corpus_folder(), run.standard_corpus])
+    files = (f"{folder}/{name}" for folder in folders for name in files_under(folder))
+    return content_digest(run.recipe / "local"), stat_digest(files)
+
+
+def embed(run: Run) -> object:
+    encoder = find_checkpoint(run.settings.embed.encoder)
+    return EMBEDDING_REVISION, encoder.identity, audio_digest(run.workdir / "data" / "all" / "wav.scp")
+
+
+def g2p(run: Run) -> object:
+    settings = run.settings.g2p
+    files = [Path(name) for name in (settings.dictionary, settings.model) if name and Path(name).is_file()]
+    return list(map(file_digest, files)), _maps([settings.phone_map])
+
+
+def train_recognizer(run: Run) -> object:
+    return TRAINING_REVISION, find_checkpoint(run.settings.recognizer.encoder).identity, _audio(run, "train", "dev")
+
+
+def recognize(run: Run) -> object:
+    settings = run.settings.recognize
+    name = settings.model
+    model = name and (content_digest(Path(name)) if Path(name).is_dir() else find_checkpoint(name).identity)
+    return DECODING_REVISION, model, _maps([settings.phone_map, settings.scoring_map]), _audio(run, "test", "analysis")
+
+
+def _maps(names: Iterable[str | None]) -> list[str]:
+    return [file_digest(map_file(name)) for name in names if name]
+
+
+def _audio(run: Run, *sets: str) -> list[str]:
+    return [audio_digest(run.workdir / "exp" / "g2p" / name / "wav.scp") for name in sets]

@@ -1,0 +1,1 @@
+"""The CTC phone recogniser: training it, and decoding with it."""

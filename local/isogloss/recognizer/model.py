@@ -1,0 +1,88 @@
+"""A recogniser on disk: one that stage 5 trained, or a ready CTC model in transformers' format."""
+
+import dataclasses
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import torch
+from pydantic import BaseModel
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+
+from isogloss.data.text import read_json, write_json
+from isogloss.encoders.checkpoint import Checkpoint, find_again, find_checkpoint
+from isogloss.encoders.loading import family_of
+from isogloss.encoders.weights import Weights
+from isogloss.errors import IsoglossError
+from isogloss.phones.maps import Phones
+from isogloss.recognizer.head import Head
+from isogloss.settings import validated
+
+FORMAT_VERSION = 1
+
+
+class Description(BaseModel):
+    format_version: int = FORMAT_VERSION
+    kind: Literal["recognizer"] = "recognizer"
+    encoder: dict[str, str | None]
+    top_layer: int
+    head_width: int
+    tokens: list[Phones]
+
+
+class Model(NamedTuple):
+    checkpoint: Checkpoint
+    top_layer: int
+    head: Head
+    tokens: list[Phones]
+    """The blank, and any other token that is no phone, is empty."""
+
+
+def save_model(folder: Path, description: Description, tensors: Mapping[str, torch.Tensor]) -> None:
+    """`tensors` holds the trained layers under the checkpoint's names, and the head under `head.`."""
+    write_json(folder / "model.json", description.model_dump(mode="json"))
+    save_file(dict(tensors), folder / "model.safetensors")
+
+
+def load_model(name: str) -> Model:
+    return _trained(Path(name)) if (Path(name) / "model.json").exists() else _ready(find_checkpoint(name))
+
+
+def _trained(folder: Path) -> Model:
+    stored = read_json(path := folder / "model.json")
+    if stored.get("format_version") != FORMAT_VERSION:
+        raise IsoglossError(
+            f"{path} has format {stored.get('format_version')}, not {FORMAT_VERSION}. Upgrade isogloss."
+        )
+    description = validated(Description, stored, lambda _: str(path))
+    checkpoint = dataclasses.replace(find_again(description.encoder, None, folder), tuned=folder / "model.safetensors")
+    head = Head(checkpoint.width, description.head_width, len(description.tokens))
+    try:
+        tensors = load_file(folder / "model.safetensors")
+        head.load_state_dict({name: tensors[f"head.{name}"] for name in head.state_dict()})
+    except (SafetensorError, KeyError, RuntimeError) as error:
+        raise IsoglossError(f"{checkpoint.tuned} is damaged or belongs to another model. Copy it again.") from error
+    return Model(checkpoint, description.top_layer, head, description.tokens)
+
+
+def _ready(checkpoint: Checkpoint) -> Model:
+    config, outer = checkpoint.config, Weights(checkpoint, "lm_head.weight")
+    if "lm_head.weight" not in outer or config.get("add_adapter") or not (checkpoint.folder / "vocab.json").exists():
+        raise IsoglossError(f"{checkpoint.name} is not a plain CTC model with a vocab.json. Correct recognize.model.")
+    weight, bias = outer.affine("lm_head")
+    tensors = {"output.weight": weight, "output.bias": bias}
+    if normalise := config.get("do_stable_layer_norm", False):
+        norm = Weights(checkpoint, family_of(checkpoint).anchor).affine("encoder.layer_norm")
+        tensors |= dict(zip(("norm.weight", "norm.bias"), norm, strict=True))
+    head = Head(checkpoint.width, 0, len(weight), normalise)
+    head.load_state_dict(tensors)
+    vocabulary = read_json(checkpoint.folder / "vocab.json")
+    phones = {number: token for token, number in vocabulary.items() if isinstance(number, int) and _is_phone(token)}
+    phones.pop(config.get("pad_token_id", 0), None)
+    tokens: list[Phones] = [(phones[number],) if number in phones else () for number in range(len(weight))]
+    return Model(checkpoint, checkpoint.depth, head, tokens)
+
+
+def _is_phone(token: str) -> bool:
+    return token.strip() not in ("", "|") and not (token.startswith(("<", "[")) and token.endswith((">", "]")))

@@ -1,0 +1,90 @@
+"""The trainable part of the recogniser, as ESPnet's trainer takes it."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+
+import torch
+import torch.nn.functional as F
+from espnet2.train.abs_espnet_model import AbsESPnetModel
+from torch import nn
+
+from isogloss.encoders.checkpoint import Checkpoint
+from isogloss.encoders.loading import family_of
+from isogloss.encoders.ops import Compute
+from isogloss.encoders.weights import Weights
+from isogloss.phones.alignment import edit_distance
+from isogloss.phones.maps import Phones
+from isogloss.recognizer.head import Head
+from isogloss.recognizer.settings import RecognizerSettings
+
+_MASK_FRAMES = 5
+
+
+class Network(AbsESPnetModel):
+    """The layers are those that decoding runs, built anew at each step from parameters under the checkpoint's names."""
+
+    def __init__(
+        self,
+        checkpoint: Checkpoint,
+        layers: range,
+        tokens: Sequence[Phones],
+        settings: RecognizerSettings,
+        compute: Compute,
+    ) -> None:
+        super().__init__()
+        self._family, self._layers, self._tokens = family_of(checkpoint), layers, tokens
+        self._settings, self._compute = settings, compute
+        self._weights = weights = Weights(checkpoint, self._family.anchor)
+        names = [name for layer in layers for name in weights.names_under(f"{self._family.layer_prefix}.{layer}")]
+        # The key's bias cancels in the softmax, and would get no gradient.
+        self._names = sorted(name for name in names if not name.endswith("k_proj.bias"))
+        self.tuned = nn.ParameterList(weights[name].to(compute.device, copy=True) for name in self._names)
+        weights.tuned = dict(zip(self._names, self.tuned, strict=True))
+        self.head = Head(checkpoint.width, settings.head_width, len(tokens), dropout=settings.dropout).to(
+            compute.device
+        )
+        self.emitted = self.expected = 0
+        """Phones in the validation output and in its references, since these were last set to 0."""
+
+    def under_saved_names(self, state: Mapping[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+        names = {f"tuned.{index}": name for index, name in enumerate(self._names)}
+        return {names.get(name, name): tensor for name, tensor in state.items()}
+
+    def scores(self, frames: torch.Tensor, lengths: Sequence[int]) -> torch.Tensor:
+        device, precision = self._compute.device, self._compute.precision
+        compute = Compute(device, precision, trainable=True, dropout=self._settings.dropout * self.training)
+        frames = self._masked(frames.float()) if self.training and self._settings.time_mask else frames.float()
+        for index in self._layers:
+            frames = self._family.layer(self._weights, index, compute)(frames, lengths).frames
+        with torch.autocast(device.type, torch.bfloat16, enabled=precision == "bf16"):
+            return self.head(frames, lengths).float()
+
+    def forward(
+        self, frames: torch.Tensor, lengths: list[int], targets: list[list[int]], utt_id: list[str]
+    ) -> tuple[torch.Tensor, dict[str, torch.Tensor], torch.Tensor]:
+        by_clip = self.scores(frames, lengths).log_softmax(1).split(lengths)
+        labels = torch.tensor(list(itertools.chain(*targets)), device=frames.device)
+        padded = nn.utils.rnn.pad_sequence(list(by_clip))
+        sizes = torch.tensor([lengths, list(map(len, targets))])
+        loss = F.ctc_loss(padded, labels, sizes[0], sizes[1], reduction="sum") / len(labels)
+        stats = {"loss": loss.detach()}
+        if not self.training:
+            said = [self._phones(scores.argmax(1).unique_consecutive().tolist()) for scores in by_clip]
+            wanted = list(map(self._phones, targets))
+            emitted, expected = (sum(map(len, side)) for side in (said, wanted))
+            self.emitted, self.expected = self.emitted + emitted, self.expected + expected
+            stats["per"] = loss.new_tensor(sum(map(edit_distance, wanted, said)) / expected)
+            stats["blank"] = (torch.cat(by_clip).argmax(1) == 0).float().mean()
+        return loss, stats, loss.new_tensor(len(labels))
+
+    def collect_feats(self, **batch: torch.Tensor) -> dict[str, torch.Tensor]:
+        return {"feats": batch["frames"]}
+
+    def _phones(self, tokens: Sequence[int]) -> list[str]:
+        return [phone for token in tokens for phone in self._tokens[token]]
+
+    def _masked(self, frames: torch.Tensor) -> torch.Tensor:
+        """Spans of frames give way to the batch's mean. A clip of any length can take this."""
+        starts = torch.rand(1, 1, len(frames), device=frames.device) < self._settings.time_mask / _MASK_FRAMES
+        masked = F.max_pool1d(starts.float(), _MASK_FRAMES, 1, _MASK_FRAMES // 2)[0].T > 0
+        return torch.where(masked, frames.mean(0), frames)

@@ -1,0 +1,80 @@
+"""Stage 6: decoding the test set and the utterances under analysis, and the recogniser's own error."""
+
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from isogloss.data.checks import load_data_dir
+from isogloss.data.ctm import write_ctm
+from isogloss.data.dropped import record_dropped
+from isogloss.data.stretches import known_stretches
+from isogloss.data.tables import write_table
+from isogloss.data.text import write_json
+from isogloss.encoders.loading import pick_device
+from isogloss.phones.alignment import aligned_phones
+from isogloss.phones.maps import NO_PHONE, PhoneMap, Phones
+from isogloss.recognizer.decoding import Decoding, TokenRunner
+from isogloss.recognizer.model import load_model
+from isogloss.recognizer.settings import RecognizeSettings
+from isogloss.stats.bootstrap import SpeakerBootstrap, estimate
+from isogloss.stats.metrics import ratio
+
+FORMAT_VERSION = 1
+_REPLICATES = 1000
+
+
+class Recognition:
+    def __init__(self, sets: Path, model: str, settings: RecognizeSettings, scratch: Path) -> None:
+        """`sets` holds the data dirs test and analysis, or one of them."""
+        self._settings, self._model = settings, load_model(model)
+        self._to_phones, self._to_classes = PhoneMap(settings.phone_map), PhoneMap(settings.scoring_map)
+        names = [name for name in ("test", "analysis") if (sets / name).exists()]
+        self._sets = {name: load_data_dir(sets / name, needed=("utt2spk", "utt2dur")) for name in names}
+        self._stretches = {name: known_stretches(data) for name, data in self._sets.items()}
+        everything = (stretch for own in self._stretches.values() for stretch in own.values())
+        self._decoding = Decoding(everything, settings.window_seconds, scratch)
+
+    def decode(self, gpus: int, job: int = 1, jobs: int = 1) -> None:
+        self._decoding.compute(TokenRunner(self._model, self._settings.precision, pick_device(gpus, job)), job, jobs)
+
+    def write(self, out: Path, seed: int) -> None:
+        """Once all is decoded. Each set gets a folder with text, ctm and dropped."""
+        decoded = dict(self._decoding.results(self._model.tokens))
+        results: dict[str, Any] = {"format_version": FORMAT_VERSION, "encoder": self._model.checkpoint.name}
+        for name, stretches in self._stretches.items():
+            outcomes = {utterance: decoded[stretch] for utterance, stretch in stretches.items()}
+            dropped = {utterance: reason for utterance, reason in outcomes.items() if isinstance(reason, str)}
+            record_dropped(out / name / "dropped", dropped, len(outcomes), self._settings.max_failed)
+            raw = {utterance: marks for utterance, marks in outcomes.items() if not isinstance(marks, str)}
+            marks = {utterance: self._to_phones.of_marks(own) for utterance, own in raw.items()}
+            write_ctm(out / name / "ctm", marks)
+            write_table(out / name / "text", {u: " ".join(mark.token for mark in own) for u, own in marks.items()})
+            if name == "test":
+                results["test"] = self._evaluate({u: tuple(m.token for m in own) for u, own in raw.items()}, seed)
+        write_json(out / "results.json", results)
+
+    def _evaluate(self, said: Mapping[str, Phones], seed: int) -> dict[str, Any]:
+        data = self._sets["test"]
+        speakers = np.unique([data["utt2spk"][utterance] for utterance in said], return_inverse=True)[1]
+        together = np.zeros(len(said), int)
+        bootstrap = SpeakerBootstrap(speakers, together, _REPLICATES, seed)
+
+        def score(fold: PhoneMap) -> tuple[dict[str, float], Counter[tuple[str, str]]]:
+            aligned = [aligned_phones(fold(data["phones"][u].split()), fold(said[u])) for u in said]
+            counts = [(sum(a != b for a, b in pairs), sum(a != NO_PHONE for a, _ in pairs)) for pairs in aligned]
+            edits, phones = (bootstrap.sums(speakers, together, 1, column)[:, 0] for column in np.array(counts).T)
+            return estimate(ratio(edits, phones)), Counter(pair for pairs in aligned for pair in pairs)
+
+        per, confusion = score(self._to_phones)
+        scoring_map = self._settings.scoring_map
+        return {
+            "utterances": len(said),
+            "speakers": int(speakers.max()) + 1,
+            "phones": sum(count for (wanted, _), count in confusion.items() if wanted != NO_PHONE),
+            "per": per,
+            "scored": scoring_map and {"map": scoring_map, "per": score(self._to_classes)[0]},
+            "confusion": [[*pair, count] for pair, count in sorted(confusion.items())],
+        }

@@ -1,0 +1,144 @@
+"""The mismatch analysis and its recogniser, in words, tables and figures."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+from isogloss.report import mismatch_figures as figures
+from isogloss.report.document import Block, Figure, Heading, Paragraph, Table
+
+type Results = dict[str, Any]
+
+_MOST_NAMED, _MOST_DRAWN, _MOST_LISTED = 4, 6, 12
+_MOST_VARIETIES_NAMED = 12
+_HIGH_PER = 0.3
+
+
+def summary(results: Results) -> Iterator[Block]:
+    if default := results["default"]:
+        by_variety = _by_variety(default)
+        marked = [
+            f"{variety}: {', '.join(map(_change, own[:_MOST_NAMED]))}"
+            for variety, own in itertools.islice(by_variety.items(), _MOST_VARIETIES_NAMED)
+        ]
+        lead = f"Against {results['reference']}, "
+        yield Paragraph(
+            lead + (f"the clearest changes are, in {'; in '.join(marked)}." if marked else "no sound differs clearly.")
+        )
+        if thin := default["thin_varieties"]:
+            yield Paragraph(f"Too few speakers for any finding on sounds: {', '.join(thin)}.", warning=True)
+    else:
+        yield Paragraph(f"No sounds were tested: {results['untested']}.", warning=True)
+    if results["g2p"]["reference_from_standard_corpus"]:
+        yield Paragraph("The reference is another corpus, so its style and channel may pass for dialect.", warning=True)
+    if (test := results["recognizer"].get("test")) and test["per"]["value"] > _HIGH_PER:
+        yield Paragraph(f"The recogniser errs on {test['per']['value']:.0%} of standard phones.", warning=True)
+
+
+def section(results: Results) -> Iterator[Block]:
+    if default := results["default"]:
+        yield from _findings(default, results["reference"])
+    yield from _recognizer(results["recognizer"], results["g2p"])
+    if paper := results["paper"]:
+        yield from _paper(paper)
+
+
+def _by_variety(default: Results) -> dict[str, list[Results]]:
+    return {name: list(own) for name, own in itertools.groupby(default["findings"], lambda one: one["variety"])}
+
+
+def _change(row: Results) -> str:
+    return f"{row['canonical']} → {row['recognized']}".replace("*", "∅")
+
+
+def _context(row: Results) -> str:
+    parts = [row["position"].replace(" ", " or ")] * (row["position"] != "any")
+    return ", ".join(parts + [f"{side} {row[side]}" for side in ("after", "before") if row[side]])
+
+
+def _per_cent(estimate: dict[str, float]) -> str:
+    return "{value:.1%} [{low:.1%}, {high:.1%}]".format(**estimate)
+
+
+def _findings(default: Results, reference: str) -> Iterator[Block]:
+    yield Heading("Which sounds mark each variety", 3)
+    yield Paragraph(
+        f"Each variety's speakers were compared with the {default['speakers'][reference]} of {reference}. Of "
+        f"{default['tests']:,} tests, {len(default['findings'])} are findings at a false discovery rate of "
+        f"{default['false_discovery_rate']:.0%}. ∅ is no phone. exp/mismatch/findings.tsv lists all, and "
+        "examples.tsv and textgrids/ give words to listen to."
+    )
+    if not (by_variety := _by_variety(default)):
+        return
+    panels = {name: [(_change(one), one) for one in own[:_MOST_DRAWN]] for name, own in by_variety.items()}
+    caption = f"How much more often than in {reference}, over all of a phone's tokens, with 95% intervals."
+    yield Figure("findings", figures.excesses(panels), caption)
+    for variety, own in by_variety.items():
+        shown = f", the first {_MOST_LISTED} of {len(own)} findings" if len(own) > _MOST_LISTED else ""
+        yield Heading(f"{variety}, {default['speakers'][variety]} speakers{shown}", 4)
+        rows = [
+            (
+                *(
+                    _change(one),
+                    _context(one),
+                    ", ".join(dict.fromkeys(filter(None, (e["word"] for e in one["examples"])))),
+                ),
+                *(f"{one['rate']:.0%}", f"{one['reference_rate']:.0%}"),
+                _per_cent({"value": one["excess"], "low": one["excess_low"], "high": one["excess_high"]}),
+                f"{one['rate_in_context']:.0%}" if _context(one) else "",
+                *(f"{one['speakers_with']} of {one['speakers']}", f"{one['q_value']:.1g}"),
+            )
+            for one in own[:_MOST_LISTED]
+        ]
+        header = ("change", "context", "examples", "rate", "reference", "excess", "in context", "speakers", "q")
+        yield Table(header, rows, text_columns=3)
+
+
+def _recognizer(recognizer: Results, g2p: Results) -> Iterator[Block]:
+    yield Heading("The recogniser", 3)
+    words = g2p["words"]
+    yield Paragraph(
+        f"Its encoder is {recognizer['encoder']}. Of {words['known'] + words['unknown']:,} different words, "
+        f"{words['by_g2p']:,} were pronounced by G2P and {words['unknown']:,} have no phones. "
+        f"Utterances: {', '.join(f'{name} {count:,}' for name, count in g2p['sets'].items())}."
+    )
+    if g2p["left_out"]:
+        yield Table(("left out (exp/g2p/left_out)", "utterances"), list(g2p["left_out"].items()))
+    if not (test := recognizer.get("test")):
+        return
+    scored = f", and {_per_cent(test['scored']['per'])} under the map {test['scored']['map']}" if test["scored"] else ""
+    yield Paragraph(
+        f"On {test['phones']:,} phones of {test['speakers']} test speakers, the phone error rate is "
+        f"{_per_cent(test['per'])}{scored}. Intervals resample speakers, and are rough if these are few."
+    )
+    phones = {phone for *pair, _ in test["confusion"] for phone in pair} - {"*"}
+    for name, own in {"vowels": set(test["vowels"]), "consonants": phones - set(test["vowels"])}.items():
+        if own:
+            caption = f"The recogniser's {name}, in per cent of each row (the paper's Figure 2). * is no phone."
+            yield Figure(f"recognizer_{name}", figures.confusion(test["confusion"], sorted(own)), caption)
+
+
+def _paper(paper: Results) -> Iterator[Block]:
+    yield Heading("The paper's protocol", 3)
+    baseline = "the reference" if paper["baseline"] == "reference" else "the recogniser's test set"
+    yield Paragraph(
+        f"Chi-squared tests of tokens against {baseline}, after unit-cost alignment. They ignore that speakers differ, "
+        "so they also find pairs where varieties do not differ. exp/mismatch/paper/ holds every test and matrix."
+    )
+    rows = [
+        (name, f"{one['tokens']:,}", f"{one['rate']:.1%}", paper["significant"][name])
+        for name, one in paper["mismatch"].items()
+    ]
+    yield Table(("variety", "phones", "mismatch", "significant pairs"), rows)
+    excluded = ", ".join(_change({"canonical": old, "recognized": new}) for old, new in paper["excluded"])
+    yield Paragraph(f"Excluded as the recogniser's own errors: {excluded or 'none'}.")
+    unique = [one for _, own in itertools.groupby(paper["unique"], lambda one: one["variety"]) for one in list(own)[:4]]
+    for title, pairs in {
+        "Table 3, common to all dialects": paper["common"][:6],
+        "Table 4, unique to one": unique,
+    }.items():
+        yield Heading(title, 4)
+        rows_of_pairs = [(one.get("variety", "all"), _change(one), f"{one['rate']:.1%}") for one in pairs]
+        yield Table(("variety", "pair", "rate"), rows_of_pairs, 2) if pairs else Paragraph("None.")
+    if pairs := paper["common"] + paper["unique"]:
+        yield Figure("paper_pairs", figures.marked_pairs(pairs), "Common and unique pairs, in per cent (Figure 3).")

@@ -1,0 +1,179 @@
+"""The one way that neural models are trained: by ESPnet's trainer, on the CPU or on GPUs, resumably."""
+
+import logging
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from espnet2.iterators.sequence_iter_factory import SequenceIterFactory
+from espnet2.samplers.abs_sampler import AbsSampler
+from espnet2.schedulers.abs_scheduler import AbsBatchStepScheduler
+from espnet2.train.abs_espnet_model import AbsESPnetModel
+from espnet2.train.distributed_utils import DistributedOption
+from espnet2.train.trainer import Trainer, TrainerOptions
+
+from isogloss.errors import IsoglossError
+from isogloss.progress import Progress
+
+_GRADIENT_CLIP = 5.0
+
+
+class Batches(NamedTuple):
+    draw: Callable[[int], Sequence[Sequence[Any]]]
+    """From an epoch's seed to its batches of keys. Every epoch has as many."""
+    load: Callable[[list[Any]], tuple[list[str], dict[str, Any]]]
+    """From a batch's keys to its names and the model's arguments."""
+
+
+@dataclass
+class Task:
+    model: AbsESPnetModel
+    optimizer: torch.optim.Optimizer
+    train: Batches
+    valid: Batches
+    criterion: str
+    """The validation figure to minimise."""
+    check: Callable[[float], None] = lambda _: None
+    """Called before each epoch with the share of training that is done. It may raise."""
+
+
+class Schedule(NamedTuple):
+    epochs: int
+    warmup: float
+    """The rate rises linearly over this share of the steps, and then falls linearly to zero."""
+    accumulate: int
+    patience: int | None
+    average: int
+    """How many of the best epochs are averaged."""
+    seed: int
+
+
+def train(
+    build: Callable[[torch.device], Task], schedule: Schedule, folder: Path, gpus: int, processes: int = 1
+) -> dict[str, torch.Tensor]:
+    """The trained state. Each process builds the task for its own device, and takes its share of the batches."""
+    folder.mkdir(parents=True, exist_ok=True)
+    # ESPnet overwrites its checkpoint in place, so only one that a later epoch set aside is known to be whole.
+    (folder / "checkpoint.pth").unlink(missing_ok=True)
+    if (folder / "whole.pth").exists():
+        shutil.copy(folder / "whole.pth", folder / "checkpoint.pth")
+    processes = max(processes, gpus)
+    with tempfile.TemporaryDirectory() as meeting:
+        shared = (build, schedule, folder, gpus, processes, f"file://{meeting}/ranks")
+        try:
+            torch.multiprocessing.spawn(_run, shared, processes) if processes > 1 else _run(0, *shared)
+        except (torch.multiprocessing.ProcessRaisedException, torch.multiprocessing.ProcessExitedException) as error:
+            raise IsoglossError(f"a training process failed: {str(error).strip().splitlines()[-1]}") from error
+    return torch.load(next(folder.glob("valid.*.ave.pth")), map_location="cpu", weights_only=True)
+
+
+class _Scheduler(torch.optim.lr_scheduler.LambdaLR, AbsBatchStepScheduler):
+    """ESPnet steps it after each update."""
+
+
+class _Sampler(AbsSampler):
+    def __init__(self, batches: Batches, rank: int, processes: int) -> None:
+        self._draw, self._rank, self._processes = batches.draw, rank, processes
+
+    def generate(self, seed: int) -> list[Sequence[Any]]:
+        """Processes get as many batches each, so a few may come twice."""
+        batches = list(self._draw(seed))
+        ends = range(self._rank, len(batches) + (-len(batches) % self._processes), self._processes)
+        return [batches[index % len(batches)] for index in ends]
+
+    def __iter__(self) -> Any:
+        return iter(self.generate(0))
+
+    def __len__(self) -> int:
+        return len(self.generate(0))
+
+
+class _Keys(torch.utils.data.Dataset):
+    def __getitem__(self, key: Any) -> Any:
+        return key
+
+
+class _Epochs(SequenceIterFactory):
+    def __init__(self, batches: Batches, rank: int, processes: int, seed: int, before: Callable[[int], None]) -> None:
+        super().__init__(_Keys(), _Sampler(batches, rank, processes), seed=1000 * seed, collate_fn=batches.load)
+        self._before = before
+
+    def build_iter(self, epoch: int, shuffle: bool | None = None) -> Iterable[Any]:
+        self._before(epoch)
+        return super().build_iter(epoch, shuffle)
+
+
+def _run(
+    rank: int,
+    build: Callable[[torch.device], Task],
+    schedule: Schedule,
+    folder: Path,
+    gpus: int,
+    processes: int,
+    meeting: str,
+) -> None:
+    logging.basicConfig(level=logging.ERROR if rank else logging.INFO, format="%(message)s")
+    logging.getLogger("isogloss").propagate = not logging.getLogger("isogloss").handlers
+    torch.set_num_threads(max(1, torch.get_num_threads() // processes))
+    backend = "nccl" if gpus else "gloo"
+    distributed = DistributedOption(processes > 1, backend, meeting, processes, rank, rank, min(gpus, 1))
+    distributed.init_torch_distributed()
+    torch.manual_seed(schedule.seed)
+    task = build(torch.device("cuda", rank) if gpus else torch.device("cpu"))
+    with Progress("training", schedule.epochs, "epochs") as progress:
+
+        def before(epoch: int) -> None:
+            task.check((epoch - 1) / schedule.epochs)
+            if not rank:
+                progress.advance(epoch - 1 - progress.done)
+                _set_checkpoint_aside(folder)
+
+        training = _Epochs(task.train, rank, processes, schedule.seed, before)
+        validation = _Epochs(task.valid, rank, processes, schedule.seed, lambda _: None)
+        accumulate = min(schedule.accumulate, len(training.sampler))
+        steps = schedule.epochs * (len(training.sampler) // accumulate)
+        rising = max(1, round(schedule.warmup * steps))
+        scheduler = _Scheduler(task.optimizer, lambda n: min((n + 1) / rising, (steps - n) / max(1, steps - rising)))
+        options = _options(schedule._replace(accumulate=accumulate), folder, min(gpus, 1), task.criterion)
+        Trainer.run(task.model, [task.optimizer], [scheduler], training, validation, None, options, distributed)
+    if processes > 1:
+        torch.distributed.destroy_process_group()
+
+
+def _set_checkpoint_aside(folder: Path) -> None:
+    if (folder / "checkpoint.pth").exists():
+        (folder / "checkpoint.pth").replace(folder / "whole.pth")
+
+
+def _options(schedule: Schedule, folder: Path, gpus: int, criterion: str) -> TrainerOptions:
+    """Mixed precision is left to the models, since ESPnet's covers only CUDA."""
+    unused = ("use_amp", "grad_noise", "no_forward_run", "use_matplotlib", "use_tensorboard", "use_wandb")
+    unused_too = ("use_adapter", "sharded_ddp", "unused_parameters", "create_graph_in_tensorboard")
+    return TrainerOptions(
+        **dict.fromkeys(unused + unused_too, False),
+        ngpu=gpus,
+        resume=True,
+        train_dtype="float32",
+        accum_grad=schedule.accumulate,
+        grad_clip=_GRADIENT_CLIP,
+        grad_clip_type=2.0,
+        log_interval=500,
+        adapter="",
+        save_strategy="all",
+        output_dir=folder,
+        max_epoch=schedule.epochs,
+        seed=schedule.seed,
+        patience=schedule.patience,
+        keep_nbest_models=schedule.average,
+        nbest_averaging_interval=0,
+        early_stopping_criterion=("valid", "loss", "min"),
+        best_model_criterion=[("valid", criterion, "min")],
+        val_scheduler_criterion=("valid", "loss"),
+        wandb_model_log_interval=-1,
+        gradient_as_bucket_view=True,
+        ddp_comm_hook=None,
+    )
