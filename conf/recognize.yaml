@@ -6,6 +6,6 @@ phone_map: null
 # Also gives the PER under this map, such as timit39.
 scoring_map: null
 # Longer utterances are decoded in overlapping windows.
-window_seconds: 10
+window_seconds: 20
 precision: auto
 max_failed: 0.05

@@ -5,19 +5,19 @@ varieties: reference
 # Its other sentences are then kept out of the test and the analysis.
 least_kept: 0.5
 encoder: whisper-small
-# The frozen layers run once, and their output is cached. auto is two thirds of the encoder.
+# The frozen layers run once, and their output is cached. auto is half of the encoder.
 frozen_layers: auto
 # How many layers above them are fine-tuned, or all. Any higher ones are dropped.
-trained_layers: 1
+trained_layers: 2
 # Channels of the convolution before the output layer. 0 leaves it out.
 head_width: 256
 # The number of sentencepiece units over phones. 0 keeps one token for each phone.
 units: 0
 # Each epoch takes each utterance at one of these speeds.
 speeds: [0.9, 1.0, 1.1]
-dropout: 0.1
+dropout: 0.2
 # The share of frames that training masks.
-time_mask: 0.05
+time_mask: 0.1
 epochs: 30
 # Utterances in a batch, and batches in an update.
 batch_size: 4

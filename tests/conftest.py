@@ -35,6 +35,8 @@ def tiny_encoder(tmp_path_factory):
 def small_demo(tiny_encoder):
     """Options for a demo that takes seconds."""
     sizes = ["download.voices=6", "download.sentences=2", "landscape.bootstrap=100", "landscape.folds=3"]
+    sizes += ["download.standard_voices=6", "download.standard_sentences=6", "recognizer.frozen_layers=0"]
+    sizes += ["recognizer.head_learning_rate=0.02", "recognizer.batch_size=2"]
     return ["--recipe", "demo", "--encoder", tiny_encoder, *(word for size in sizes for word in ("--set", size))]
 
 

@@ -2,6 +2,7 @@ from helpers import noise, table, write_audio, write_files
 from isogloss.corpora import speech_accent_archive as archive
 from isogloss.corpora.demo.dialects import DIALECTS
 from isogloss.corpora.demo.phonemes import pronounce
+from isogloss.data.ctm import read_ctm
 
 SPEAKERS = """age,filename,native_language,sex,country,file_missing?,,
 20,german1,german,famale,austria,FALSE,,
@@ -30,6 +31,14 @@ def test_planted_changes_respect_their_context():
         return " ".join(phoneme.phone for phoneme in DIALECTS["north_coast"].say(pronounce(word)))
 
     assert [said(word) for word in ("stops", "hat", "behind")] == ["ʃ t ɒ p s", "ɑː t", "b ɪ h aɪ n d"]
+
+
+def test_the_demo_says_exactly_the_planted_forms(finished_demo):
+    marks, data = read_ctm(finished_demo / "downloads" / "phones.ctm"), finished_demo / "data" / "all"
+    varieties = table(data / "utt2lang")
+    for name, text in table(data / "text").items():
+        planted = [phoneme.phone for word in text.split() for phoneme in DIALECTS[varieties[name]].say(pronounce(word))]
+        assert [mark.token for mark in marks[name]] == planted
 
 
 def test_the_demo_crosses_voices_with_varieties_and_repeats_no_sentence(finished_demo):

@@ -19,7 +19,7 @@ def states(done):
 
 
 def test_a_run_leaves_what_the_docs_promise(finished_demo):
-    for name in ("report.html", "RESULTS.md", "landscape/model/model.json", "log/embed.1.log"):
+    for name in ("report.html", "RESULTS.md", "landscape/model/model.json", "mismatch/findings.tsv", "log/embed.1.log"):
         assert (finished_demo / "exp" / name).stat().st_size
     provenance = results(finished_demo)["landscape"]["provenance"]
     assert provenance["settings"]["landscape"]["landscape"]["folds"] == 3
@@ -47,6 +47,10 @@ def test_a_run_killed_in_every_stage_ends_as_an_unbroken_one(finished_demo, smal
         "data": "data/.partial.data/.scratch/listed/utt2spk",
         "embed": "dump/embed/.partial.embed/.scratch/*.safetensors",
         "landscape": "exp/landscape/.partial.landscape/skipped",
+        "g2p": "exp/log/g2p.log",
+        "train_recognizer": "exp/recognizer/.partial.train_recognizer/.scratch/epochs/3epoch.pth",
+        "recognize": "exp/recognize/.partial.recognize/.scratch/0.json",
+        "mismatch": "exp/mismatch/.partial.mismatch/dropped",
         "report": "exp/log/report.log",
     }
     for stage, pattern in signs_of_work.items():

@@ -67,7 +67,10 @@ def train(
         try:
             torch.multiprocessing.spawn(_run, shared, processes) if processes > 1 else _run(0, *shared)
         except (torch.multiprocessing.ProcessRaisedException, torch.multiprocessing.ProcessExitedException) as error:
-            raise IsoglossError(f"a training process failed: {str(error).strip().splitlines()[-1]}") from error
+            cause = str(error).strip().splitlines()[-1]
+            raise IsoglossError(
+                f"a training process failed: {cause.removeprefix('isogloss.errors.IsoglossError: ')}"
+            ) from error
     return torch.load(next(folder.glob("valid.*.ave.pth")), map_location="cpu", weights_only=True)
 
 

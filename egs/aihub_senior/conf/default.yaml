@@ -16,6 +16,8 @@ recognizer:
   trained_layers: all
   head_width: 0
   speeds: [1.0]
+  dropout: 0.1
+  time_mask: 0.05
   epochs: 20
   batch_size: 8
   accumulate: 2
@@ -24,8 +26,6 @@ recognizer:
   warmup: 0.2
   patience: 5
   average: 1
-recognize:
-  window_seconds: 20
 mismatch:
   # The paper reports rates down to 1.6%.
   min_excess: 0.01

@@ -7,11 +7,13 @@ download:
   sentences: 8
   # The separate corpus that trains the phone recogniser.
   standard_voices: 20
-  standard_sentences: 12
+  standard_sentences: 20
   seed: 0
 recognizer:
   encoder: whisper-base
-  frozen_layers: 3
+  frozen_layers: 2
   trained_layers: 0
   speeds: [1.0]
+  dropout: 0.1
+  time_mask: 0.05
   epochs: 12

@@ -1,5 +1,6 @@
 """Stage 7 and `isogloss mismatch`: both protocols, and their files."""
 
+import itertools
 import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -12,7 +13,7 @@ from isogloss.data.datadir import DataDir
 from isogloss.data.sheets import write_sheet
 from isogloss.mismatch import examples
 from isogloss.mismatch.changes import POSITIONS
-from isogloss.mismatch.findings import Finding, Speakers, find
+from isogloss.mismatch.findings import Finding, Speakers, find, is_echo
 from isogloss.mismatch.paper import paper_results
 from isogloss.mismatch.settings import MismatchSettings
 from isogloss.mismatch.steps import Steps
@@ -70,7 +71,12 @@ class Analysis:
         labels = [f"{item.variety} {item.speaker}" for item in texts.items]
         _, first, speaker = np.unique(labels, return_index=True, return_inverse=True)
         speakers = Speakers(speaker.astype(np.int32)[steps.item], self._variety[first].astype(np.int16))
-        findings, tests = find(steps, speakers, self._names.index(settings.reference), settings)
+        reference = self._names.index(settings.reference)
+        findings, tests = find(steps, speakers, reference, settings)
+        errors = steps.confusion((self._variety == reference).astype(int), len(texts.phones))[1]
+        echoes = [is_echo(one, findings, errors) for one in findings]
+        echoed = [self._row(one) for one in itertools.compress(findings, echoes)]
+        findings = [one for one, echo in zip(findings, echoes, strict=True) if not echo]
         source = examples.Examples(self._data, texts, steps, marks)
         rows = [self._row(one) | {"examples": list(source.of(one, speakers, settings.examples))} for one in findings]
         sizes = dict(zip(self._names, np.bincount(speakers.variety).tolist(), strict=True))
@@ -80,6 +86,7 @@ class Analysis:
             "speakers": sizes,
             "thin_varieties": thin,
             "tests": tests,
+            "echoes": echoed,
             "false_discovery_rate": settings.false_discovery_rate,
             "findings": sorted(rows, key=lambda row: (row["variety"], -row["excess_low"], row["canonical"])),
         }

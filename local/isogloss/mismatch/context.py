@@ -11,7 +11,11 @@ FACTORS = ("position", "before", "after")
 # A context must hold this much of the excess, at this many times the excess rate outside it.
 _COVERAGE, _CONTRAST = 0.75, 4
 # In log-likelihood, for each phone that a context singles out. Position has few values to choose among.
-_PRICE = {"position": 0.5, "before": 1.5, "after": 1.5}
+_PRICE = {"position": 0.5, "before": 2.0, "after": 2.0}
+# Neighbours that bar fewer of the tokens than this describe an odd word or two, not a context.
+_FEWEST_BARRED = {"position": 0.0, "before": 0.1, "after": 0.1}
+# Position is the simpler account, and is taken even if a neighbour explains up to this many times as much.
+_POSITION_FAVOUR = 2
 _LEAST_GAIN = 5
 _SIGNIFICANT = 0.001
 
@@ -32,9 +36,9 @@ def find_context(change: Change, speaker: np.ndarray, own: np.ndarray, reference
         candidates = []
         for factor in (factor for factor in FACTORS if factor not in context.values):
             value, mine = getattr(change.sites, factor), own & context.inside
-            gain, values = _best_split(value, hit, mine, reference & context.inside, _PRICE[factor])
+            gain, values = _best_split(value, hit, mine, reference & context.inside, factor)
             if gain > _LEAST_GAIN and _holds_across_speakers(speaker[mine], hit[mine], np.isin(value[mine], values)):
-                candidates.append((gain, factor, values))
+                candidates.append((gain * (_POSITION_FAVOUR if factor == "position" else 1), factor, values))
         if not candidates:
             return context
         _, factor, values = max(candidates)
@@ -44,7 +48,7 @@ def find_context(change: Change, speaker: np.ndarray, own: np.ndarray, reference
 
 
 def _best_split(
-    value: np.ndarray, hit: np.ndarray, own: np.ndarray, reference: np.ndarray, price: float
+    value: np.ndarray, hit: np.ndarray, own: np.ndarray, reference: np.ndarray, factor: str
 ) -> tuple[float, list[int]]:
     """Values are ranked by how much more often the change happens there than in the reference, and cut once."""
     size = int(value.max()) + 1
@@ -62,10 +66,11 @@ def _best_split(
     outside = np.maximum(total[0] - inside[0], 0), total[1] - inside[1]
     named = np.arange(1, len(order))
     gains = _likelihood(*inside) + _likelihood(*outside) - _likelihood(*total)
-    gains -= price * np.minimum(named, len(order) - named)
+    gains -= _PRICE[factor] * np.minimum(named, len(order) - named)
     best = int(gains.argmax())
     rate, rest = (side[0][best] / side[1][best] for side in (inside, outside))
-    if inside[0][best] < _COVERAGE * total[0] or rate < _CONTRAST * rest:
+    covered, barred = inside[0][best] / (total[0] or 1), outside[1][best] / total[1]
+    if covered < _COVERAGE or barred < _FEWEST_BARRED[factor] or rate < _CONTRAST * rest:
         return 0, []
     return float(gains[best]), order[: best + 1].tolist()
 

@@ -12,6 +12,7 @@ from isogloss.mismatch.changes import Change, Codes, changes
 from isogloss.mismatch.context import Context, find_context
 from isogloss.mismatch.settings import MismatchSettings
 from isogloss.mismatch.steps import Steps
+from isogloss.mismatch.transcripts import NONE
 from isogloss.stats.rates import compare_rates
 
 # A change of two phones stands for its two parts if it accounts for this much of the excess of each.
@@ -116,6 +117,22 @@ def _one_account_each(findings: list[Finding], tests: Sequence[Test], steps: Ste
             wholes.append(finding)
             accounted |= explained
     return [*wholes, *(one for one in findings if _key(one.test) in singles and _key(one.test) not in accounted)]
+
+
+def is_echo(finding: Finding, findings: Sequence[Finding], reference: np.ndarray) -> bool:
+    """Where /x/ is said as [y], a recogniser that takes some [y] for [z] also shows x to z.
+
+    `reference` is the reference's confusion matrix, which says how often it does.
+    """
+    test = finding.test
+    if len(test.change.canonical) != 1 or len(test.change.recognized) > 1:
+        return False
+    [heard], expected = test.change.recognized or (NONE,), 0.0
+    for other in (one.test for one in findings if _key(one.test)[:2] == _key(test)[:2] and one.test.rate > test.rate):
+        if len(said := other.change.recognized) == 1:
+            row = reference[said[0]]
+            expected += (other.rate - other.reference_rate) * row[heard] / max(row[said[0]], 1)
+    return bool(expected > max(test.low, 0))
 
 
 def _key(test: Test) -> tuple[int, Codes, Codes]:

@@ -67,7 +67,9 @@ def _segments(phone: str) -> np.ndarray | None:
     spelt = unicodedata.normalize("NFD", phone.translate(_LOOKALIKES)).strip(_STRESS)
     segments = _table().ipa_segs(spelt)
     covered = "".join(segments)
-    if not segments or any(letter not in covered and unicodedata.category(letter)[0] not in "MS" for letter in spelt):
+    if not any(map(str.isalpha, covered)) or any(
+        letter not in covered and unicodedata.category(letter)[0] not in "MS" for letter in spelt
+    ):
         return None
     return np.array([_table().fts(segment).numeric() for segment in segments], float)
 

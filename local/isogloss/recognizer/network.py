@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import torch
 import torch.nn.functional as F
+from espnet2.torch_utils.device_funcs import force_gatherable
 from espnet2.train.abs_espnet_model import AbsESPnetModel
 from torch import nn
 
@@ -75,7 +76,7 @@ class Network(AbsESPnetModel):
             self.emitted, self.expected = self.emitted + emitted, self.expected + expected
             stats["per"] = loss.new_tensor(sum(map(edit_distance, wanted, said)) / expected)
             stats["blank"] = (torch.cat(by_clip).argmax(1) == 0).float().mean()
-        return loss, stats, loss.new_tensor(len(labels))
+        return force_gatherable((loss, stats, len(labels)), loss.device)
 
     def collect_feats(self, **batch: torch.Tensor) -> dict[str, torch.Tensor]:
         return {"feats": batch["frames"]}

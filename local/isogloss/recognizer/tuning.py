@@ -98,7 +98,7 @@ class Tuning:
 
 def _trained_layers(checkpoint: Checkpoint, settings: RecognizerSettings) -> range:
     depth, frozen, trained = checkpoint.depth, settings.frozen_layers, settings.trained_layers
-    first = depth * 2 // 3 if frozen == "auto" else frozen
+    first = depth // 2 if frozen == "auto" else frozen
     if first > depth:
         raise IsoglossError(f"{checkpoint.name} has only {depth} layers. Lower recognizer.frozen_layers, or give auto.")
     return range(first, depth if trained == "all" else min(first + trained, depth))

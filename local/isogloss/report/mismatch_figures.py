@@ -26,7 +26,9 @@ def excesses(panels: Mapping[str, Sequence[tuple[str, Mapping[str, Any]]]]) -> F
         value, low, high = (
             100 * np.array([one[key] for _, one in own]) for key in ("excess", "excess_low", "excess_high")
         )
-        axes.errorbar(value, range(len(own)), xerr=[value - low, high - value], fmt="o", color=colour(0), markersize=4)
+        axes.errorbar(
+            value, range(len(own)), xerr=np.abs([value - low, high - value]), fmt="o", color=colour(0), markersize=4
+        )
         axes.set_yticks(range(len(own)), [label for label, _ in own])
         axes.set(title=variety, xlim=(0, 104 * highest), ylim=(rows - 0.5, -0.5))
     figure.supxlabel("excess rate, in percentage points", size=10)

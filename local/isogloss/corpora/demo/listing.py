@@ -4,18 +4,22 @@ import shutil
 from pathlib import Path
 
 from isogloss.corpora.script import run_script
+from isogloss.data.ctm import read_ctm
 from isogloss.data.datadir import DataDir
 from isogloss.data.sheets import read_sheet
 from isogloss.settings import Section
 
 
 def prepare(corpus: Path, out: Path, _settings: Section) -> None:
-    _list(corpus, out)
-    _list(corpus / "standard", out / "standard")
+    _list(corpus).write(out)
+    standard, marks = _list(corpus / "standard"), read_ctm(corpus / "standard" / "phones.ctm")
+    del standard.tables["text"]
+    standard.tables["phones"] = {name: " ".join(mark.token for mark in own) for name, own in marks.items()}
+    standard.write(out / "standard")
     shutil.copyfile(corpus / "lexicon.txt", out / "lexicon.txt")
 
 
-def _list(corpus: Path, out: Path) -> None:
+def _list(corpus: Path) -> DataDir:
     sheet = read_sheet(corpus / "metadata.tsv", ("file", "speaker", "sex", "variety", "group", "text"))
     rows = {Path(row.cells["file"]).stem: row.cells for row in sheet}
     columns = {"utt2spk": "speaker", "utt2lang": "variety", "text": "text"}
@@ -23,7 +27,7 @@ def _list(corpus: Path, out: Path) -> None:
     tables["wav.scp"] = {name: str(corpus / row["file"]) for name, row in rows.items()}
     tables["spk2gender"] = {row["speaker"]: row["sex"] for row in rows.values()}
     tables["lang2group"] = {row["variety"]: row["group"] for row in rows.values()}
-    DataDir(tables).write(out)
+    return DataDir(tables)
 
 
 if __name__ == "__main__":

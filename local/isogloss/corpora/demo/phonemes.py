@@ -1,6 +1,9 @@
 """The demo language's phonemes, in IPA and in espeak's spelling."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from isogloss.data.espeak import Voice, phonemes_of
 
@@ -77,3 +80,12 @@ def pronounce(word: str) -> list[Phoneme]:
         for index, part in enumerate(_MERGED.get(bare, bare).split()):
             phonemes.append(Phoneme(IPA[part], "" if index else written.removesuffix(bare)))
     return phonemes
+
+
+def scrambled(word: Sequence[Phoneme], generator: np.random.Generator) -> list[Phoneme]:
+    """A nonsense word of the same shape: half its phones give way to any other vowel or consonant."""
+
+    def other(phoneme: Phoneme) -> Phoneme:
+        return phoneme._replace(phone=str(generator.choice(list(VOWELS if phoneme.phone in VOWELS else CONSONANTS))))
+
+    return [other(phoneme) if generator.random() < 0.5 else phoneme for phoneme in word]

@@ -10,7 +10,7 @@ import soundfile
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from isogloss.corpora.demo.dialects import DIALECTS
-from isogloss.corpora.demo.phonemes import IPA, VOWELS, Phoneme, pronounce
+from isogloss.corpora.demo.phonemes import IPA, VOWELS, Phoneme, pronounce, scrambled
 from isogloss.corpora.demo.sentences import sentences, vocabulary
 from isogloss.corpora.script import run_script
 from isogloss.data.audio import SAMPLE_RATE
@@ -49,8 +49,10 @@ class _Studio:
         # espeak-ng does not report the first phoneme that a process speaks.
         speak("ready", Voice("en"))
 
-    def record(self, out: Path, voices: Mapping[str, tuple[str, str]], varieties: Sequence[str], takes: int) -> None:
-        """`voices` gives each speaker's sex and espeak variant."""
+    def record(
+        self, out: Path, voices: Mapping[str, tuple[str, str]], varieties: Sequence[str], takes: int, nonsense: bool
+    ) -> None:
+        """`voices` gives each speaker's sex and espeak variant. Nonsense has phones, but no text."""
         generator, marks = self._generator, {}
         rows: list[tuple[str, ...]] = []
         (out / "wav").mkdir(parents=True, exist_ok=True)
@@ -61,6 +63,8 @@ class _Studio:
                 for variety, take in itertools.product(varieties, range(takes)):
                     utterance, words = f"{speaker}-{variety}-{take + 1:03d}", next(self._prompts)
                     said = [DIALECTS[variety].say(self.lexicon[word]) for word in words]
+                    if nonsense:
+                        said, words = [scrambled(word, generator) for word in said], []
                     samples, marks[utterance] = _say(said, voice, len(rows))
                     samples = 0.5 * samples / np.abs(samples).max() + generator.normal(0, noise, len(samples))
                     soundfile.write(out / "wav" / f"{utterance}.wav", samples, SAMPLE_RATE, subtype="PCM_16")
@@ -73,11 +77,11 @@ class _Studio:
 
 
 def synthesise(out: Path, settings: Settings) -> None:
-    """Other voices read a standard corpus, for the phone recogniser."""
+    """Other voices read nonsense for the phone recogniser, which would learn so small a vocabulary by heart."""
     studio = _Studio(settings.seed)
-    studio.record(out, _voices("voice", _VARIANTS, settings.voices), list(DIALECTS), settings.sentences)
+    studio.record(out, _voices("voice", _VARIANTS, settings.voices), list(DIALECTS), settings.sentences, nonsense=False)
     readers = _voices("reader", _STANDARD_VARIANTS, settings.standard_voices)
-    studio.record(out / "standard", readers, ["standard"], settings.standard_sentences)
+    studio.record(out / "standard", readers, ["standard"], settings.standard_sentences, nonsense=True)
     lexicon = studio.lexicon
     write_lines(out / "lexicon.txt", (f"{word}\t{' '.join(p.phone for p in said)}" for word, said in lexicon.items()))
     planted = [
@@ -94,13 +98,12 @@ def _voices(prefix: str, variants: Mapping[str, Sequence[str]], count: int) -> d
 
 
 def _say(words: Sequence[Sequence[Phoneme]], voice: Voice, seed: int) -> tuple[np.ndarray, list[Mark]]:
+    """The marks are what espeak-ng said: in nonsense, it may add a glide."""
     # A short break before a vowel keeps espeak from adding a linking r or glide.
     written = [("_|" if word[0].phone in VOWELS else "") + "|".join(map(str, word)) for word in words]
     samples, sounds = speak(f"[[{' '.join(written)}]].", voice, seed)
     bare = [sound._replace(phoneme=sound.phoneme.lstrip("',")) for sound in sounds]
     marks = [Mark(IPA[phoneme], start, end) for phoneme, start, end in bare if phoneme in IPA]
-    if [mark.token for mark in marks] != [phoneme.phone for word in words for phoneme in word]:
-        raise RuntimeError(f"espeak-ng was asked for {written} and said {[sound.phoneme for sound in sounds]}")
     return samples, marks
 
 

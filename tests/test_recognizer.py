@@ -1,0 +1,162 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from safetensors.torch import load_file
+
+from helpers import ARCHITECTURES, RATE, noise, table, tiny_checkpoint, write_audio
+from isogloss.data.datadir import DataDir
+from isogloss.data.stretches import Stretch
+from isogloss.encoders.checkpoint import find_checkpoint
+from isogloss.encoders.ops import Compute
+from isogloss.errors import IsoglossError
+from isogloss.pipeline.conf import Conf
+from isogloss.recognizer import network
+from isogloss.recognizer.cache import FrameRunner
+from isogloss.recognizer.decoding import Decoding, TokenRunner, marks_of
+from isogloss.recognizer.head import Head
+from isogloss.recognizer.model import load_model
+from isogloss.recognizer.tuning import Tuning
+from isogloss.recognizer.units import Units
+
+CPU = torch.device("cpu")
+# Each "phone" is a tone of 0.1 s, with silence after it.
+TONES = {"a": 300, "ʈʰ": 1000, "iː": 2500}
+
+
+def speak(phones):
+    time = np.arange(RATE // 10) / RATE
+    parts = [np.pad(0.3 * np.sin(2 * np.pi * TONES[phone] * time), (0, 960)) for phone in phones]
+    return np.concatenate(parts) + 0.01 * noise(0.16 * len(phones))
+
+
+def settings(encoder, **changes):
+    quick = {"encoder": str(encoder), "epochs": 8, "speeds": [1.0], "head_width": 32, "head_learning_rate": 0.01}
+    return (
+        Conf()
+        .resolve()
+        .recognizer.model_copy(update=quick | {"trained_layers": 1, "average": 2, "precision": "fp32"} | changes)
+    )
+
+
+@pytest.fixture(scope="module")
+def sets(tmp_path_factory):
+    folder, generator = tmp_path_factory.mktemp("sets"), np.random.default_rng(0)
+    for name, count in {"train": 40, "dev": 4}.items():
+        phones = {f"{name}{n}": generator.choice(list(TONES), generator.integers(1, 26)) for n in range(count)}
+        tables = {
+            "wav.scp": {u: str(write_audio(folder / f"{u}.wav", speak(own))) for u, own in phones.items()},
+            "utt2dur": {u: f"{0.16 * len(own):.2f}" for u, own in phones.items()},
+            "phones": {u: " ".join(["a"] * 500 if u == "train0" else own) for u, own in phones.items()},
+        }
+        DataDir(tables).write(folder / name)
+    return folder
+
+
+def train(sets, chosen, folder, processes=1):
+    tuning = Tuning(sets, chosen, folder / "scratch")
+    tuning.cache_frames(0)
+    tuning.train(folder, 0, 0, processes)
+    return folder / "model"
+
+
+def decode(model, path, seconds, scratch, window=10):
+    loaded, decoding = load_model(str(model)), Decoding([Stretch(path, 0, seconds)], window, scratch)
+    decoding.compute(TokenRunner(loaded, "fp32", CPU))
+    [(_, marks)] = decoding.results(loaded.tokens)
+    return marks
+
+
+@pytest.fixture(scope="module")
+def trained(sets, tiny_encoder, tmp_path_factory):
+    return train(sets, settings(tiny_encoder), tmp_path_factory.mktemp("trained"))
+
+
+def test_two_processes_train_a_model_that_decodes_long_audio_with_times_and_geminates(sets, tmp_path):
+    chosen = settings("whisper-tiny", frozen_layers=2, trained_layers=0, epochs=12, batch_size=1, time_mask=0)
+    trained = train(sets, chosen, tmp_path, processes=2)
+    phones = np.random.default_rng(1).choice(list(TONES), 250).tolist()
+    marks = decode(trained, write_audio(tmp_path / "long.wav", speak(phones)), 40, tmp_path, window=3)
+    assert [mark.token for mark in marks] == phones
+    np.testing.assert_allclose([mark.start for mark in marks], 0.16 * np.arange(250) + 0.03, atol=0.11)
+
+
+def test_an_utterance_too_short_for_its_labels_is_listed(trained):
+    assert table(trained.parent / "dropped")["train0"].endswith("where CTC needs 999")
+
+
+def test_only_the_chosen_layer_is_tuned(trained, tiny_encoder):
+    tuned, base = (load_file(folder / "model.safetensors") for folder in (trained, tiny_encoder))
+    assert {name[:16] for name in tuned if not name.startswith("head.")} == {"encoder.layers.1"}
+    assert all(not torch.equal(tuned[name], base[name]) for name in tuned.keys() & base.keys())
+
+
+def test_interrupted_training_resumes_to_the_same_model(trained, sets, tiny_encoder, tmp_path, monkeypatch):
+    forward, calls = network.Network.forward, []
+
+    def counted(self, **batch):
+        calls.append(1)
+        return 1 / 0 if len(calls) == 50 else forward(self, **batch)
+
+    monkeypatch.setattr(network.Network, "forward", counted)
+    with pytest.raises(ZeroDivisionError):
+        train(sets, settings(tiny_encoder), tmp_path)
+    (tmp_path / "scratch" / "epochs" / "checkpoint.pth").write_bytes(b"half written")
+    resumed = load_file(train(sets, settings(tiny_encoder), tmp_path) / "model.safetensors")
+    assert len(calls) < 100
+    torch.testing.assert_close(resumed, load_file(trained / "model.safetensors"))
+
+
+def test_collapse_to_blanks_fails(sets, tiny_encoder, tmp_path, monkeypatch):
+    forward = Head.forward
+    monkeypatch.setattr(Head, "forward", lambda *arguments: forward(*arguments) + torch.tensor([500, 0, 0, 0]))
+    with pytest.raises(IsoglossError, match="collapsed to blanks"):
+        train(sets, settings(tiny_encoder, epochs=3), tmp_path)
+    assert not (tmp_path / "model").exists()
+
+
+@pytest.mark.parametrize("precision", ["fp32", "bf16"])
+@pytest.mark.parametrize("architecture", ["base", "xls-r", "wavlm"])
+def test_gradients_equal_transformers(architecture, precision, tmp_path):
+    checkpoint, clip = find_checkpoint(str(tiny_checkpoint(architecture, tmp_path))), noise(1)
+    theirs = transformers.AutoModel.from_pretrained(tmp_path).eval()
+    ours = network.Network(checkpoint, range(1, 3), [()] * 4, settings(tmp_path), Compute(CPU, precision)).eval()
+    values = transformers.Wav2Vec2FeatureExtractor()(clip, sampling_rate=RATE, return_tensors="pt").input_values
+    ours.head(theirs(values, output_hidden_states=True).hidden_states[3][0], [49]).square().sum().backward()
+    [frames] = FrameRunner(checkpoint, 1, "fp32", CPU).run([clip])
+    ours.scores(frames.clone(), [49]).square().sum().backward()
+    for name, parameter in ours.under_saved_names(dict(ours.tuned.named_parameters("tuned"))).items():
+        expected = theirs.get_parameter(name).grad
+        assert (parameter.grad - expected).norm() < (0.01 if precision == "fp32" else 0.2) * expected.norm(), name
+
+
+@pytest.mark.parametrize("architecture", ["base", "xls-r"])
+def test_a_ready_ctc_model_decodes_as_transformers_does(architecture, tmp_path):
+    torch.manual_seed(0)
+    vocabulary = {"a": 0, "ʈʰ": 1, "|": 2, "<unk>": 3, "[PAD]": 4, "i": 5}
+    config = transformers.Wav2Vec2Config(**ARCHITECTURES[architecture][1], vocab_size=6, pad_token_id=4)
+    model = transformers.Wav2Vec2ForCTC(config).eval()
+    for parameter in model.parameters():
+        parameter.data += 0.1 * torch.randn_like(parameter)
+    model.save_pretrained(tmp_path)
+    (tmp_path / "vocab.json").write_text(json.dumps(vocabulary))
+    values = transformers.Wav2Vec2FeatureExtractor()(noise(3), sampling_rate=RATE, return_tensors="pt").input_values
+    expected = [list(vocabulary)[n] for n in model(values).logits[0].argmax(1).unique_consecutive() if n in (0, 1, 5)]
+    marks = decode(tmp_path, write_audio(tmp_path / "a.wav", noise(3), subtype="FLOAT"), 3, tmp_path)
+    assert [mark.token for mark in marks] == expected != []
+
+
+def test_the_head_does_not_see_across_clips():
+    head, frames = Head(8, 6, 3).eval(), torch.randn(9, 8)
+    torch.testing.assert_close(head(frames, [4, 1, 4]), torch.cat([head(c, [len(c)]) for c in frames.split([4, 1, 4])]))
+
+
+def test_sentencepiece_units_keep_phones_whole():
+    sentences = {str(n): ("ʈʰ", "a", "iː", "ʈʰ", "a")[n % 3 :] for n in range(30)}
+    units = Units(sentences, 5)
+    assert ("ʈʰ", "a") in units.tokens
+    for phones in sentences.values():
+        best = [token for unit in units.encode(phones) for token in (unit, unit, 0)]
+        assert tuple(mark.token for mark in marks_of(best, units.tokens, 9)) == phones
