@@ -37,7 +37,7 @@ def compare_rates(hits: np.ndarray, chances: np.ndarray, is_reference: np.ndarra
     """
     # A speaker's weight grows with their tokens, but never past twice that of the median speaker.
     weights = chances / (chances + np.median(chances))
-    own, reference = (_group(hits[:, side] / chances[side], weights[side]) for side in (~is_reference, is_reference))
+    own, reference = (_group(hits[:, side], chances[side], weights[side]) for side in (~is_reference, is_reference))
     difference, variance = own.rate - reference.rate, own.variance + reference.variance
     welch_freedom = variance**2 / sum(one.variance**2 / (one.size - 1) for one in (own, reference))
     freedom = own.size + reference.size - 2
@@ -54,7 +54,10 @@ def compare_rates(hits: np.ndarray, chances: np.ndarray, is_reference: np.ndarra
     return Comparison(own.rate, reference.rate, low, high, np.max(p_values, axis=0))
 
 
-def _group(rates: np.ndarray, weights: np.ndarray) -> _Group:
-    shares = weights / weights.sum()
+def _group(hits: np.ndarray, chances: np.ndarray, weights: np.ndarray) -> _Group:
+    rates, shares = hits / chances, weights / weights.sum()
     rate, size = rates @ shares, 1 / (shares @ shares)
-    return _Group(rate, (rates - rate[:, None]) ** 2 @ shares**2 * size / (size - 1) + 1e-18, size)
+    between_speakers = (rates - rate[:, None]) ** 2 @ shares**2 * size / (size - 1)
+    # Speakers who all agree do not make the rate certain: it varies at least as much as its tokens do.
+    smoothed = (hits.sum(1) + 0.5) / (chances.sum() + 1)
+    return _Group(rate, np.maximum(between_speakers, smoothed * (1 - smoothed) / chances.sum()), size)
