@@ -7,8 +7,9 @@ import time
 from pathlib import Path
 
 from isogloss.phones import g2p_model
-from isogloss.phones.alignment import edit_distance
 from isogloss.phones.lexicon import read_lexicon
+from isogloss.phones.maps import PhoneMap
+from rapidfuzz.distance import Levenshtein
 from timing import machine, verdict
 
 
@@ -23,10 +24,17 @@ def main() -> bool:
     print(
         f"{machine()}: {len(entries) - len(unseen)} words, {len(unseen)} unseen, {time.perf_counter() - started:.0f} s"
     )
-    closest = [min((edit_distance(phones, said[word]), len(phones)) for phones in entries[word]) for word in unseen]
-    print(f"word error, per cent: {100 * sum(edits > 0 for edits, _ in closest) / len(closest):.2f}")
-    edits, phones = map(sum, zip(*closest, strict=True))
-    return verdict("phone error, per cent", 100 * edits / phones, 1.5, at_most=True)
+
+    def errors(fold: PhoneMap) -> tuple[float, float]:
+        """Per cent of words and of phones, for one pronunciation against the dictionary's closest."""
+        pairs = ([(fold(phones), fold(said[word])) for phones in entries[word]] for word in unseen)
+        closest = [min((Levenshtein.distance(*pair), len(pair[0])) for pair in own) for own in pairs]
+        edits, phones = map(sum, zip(*closest, strict=True))
+        return 100 * sum(edits > 0 for edits, _ in closest) / len(closest), 100 * edits / phones
+
+    print("in the paper's 17 vowels: word error {:.2f}%, phone error {:.2f}%".format(*errors(PhoneMap("korean_mfa"))))
+    words, phones = errors(PhoneMap(None))
+    return verdict(f"in the dictionary's phones: word error {words:.2f}%, phone error", phones, 1.5, at_most=True)
 
 
 if __name__ == "__main__":

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rapidfuzz.distance.Levenshtein import distance
 
 from helpers import command, write_files
-from isogloss.phones.alignment import align, aligned_phones, closest_variants, edit_distance, unit_costs
+from isogloss.phones.alignment import align, aligned_phones, closest_variants, unit_costs
 from isogloss.phones.features import ipa_form, is_known, is_vowel, substitution_costs
 from isogloss.phones.maps import PhoneMap
 
@@ -30,7 +31,7 @@ def test_unit_cost_alignments_equal_kaldis(kaldi, tmp_path):
 def test_an_alignment_keeps_both_sequences(first, second):
     pairs = aligned_phones(first, second)
     assert [[pair[side] for pair in pairs if pair[side] != "*"] for side in (0, 1)] == [first, second]
-    assert edit_distance(first, second) == edit_distance(second, first) >= abs(len(first) - len(second))
+    assert sum(old != new for old, new in pairs) == distance(first, second)
 
 
 @given(st.lists(st.lists(PHONES.filter(bool), min_size=1, max_size=3), min_size=1, max_size=3), PHONES)
@@ -41,8 +42,8 @@ def test_the_closest_variants_are_the_best_of_all_combinations(words, said):
     variants = [variant for word in words for variant in word]
     ends = (np.cumsum([0, *map(len, parts)], dtype=np.int32) for parts in (variants, words))
     picks = closest_variants(codes(itertools.chain(*variants)), *ends, codes(said), unit_costs(3))
-    best = min(edit_distance([*itertools.chain(*choice)], said) for choice in itertools.product(*words))
-    assert edit_distance([phone for word, pick in zip(words, picks, strict=True) for phone in word[pick]], said) == best
+    best = min(distance([*itertools.chain(*choice)], said) for choice in itertools.product(*words))
+    assert distance([phone for word, pick in zip(words, picks, strict=True) for phone in word[pick]], said) == best
 
 
 @pytest.mark.parametrize(

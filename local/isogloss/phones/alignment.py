@@ -24,10 +24,6 @@ def aligned_phones(canonical: Sequence[str], recognized: Sequence[str]) -> list[
     return [(left[i], right[j]) for i, j in align(first, second, unit_costs(len(names))).tolist()]
 
 
-def edit_distance(canonical: Sequence[str], recognized: Sequence[str]) -> int:
-    return sum(first != second for first, second in aligned_phones(canonical, recognized))
-
-
 @njit(cache=True, nogil=True)
 def align(canonical: np.ndarray, recognized: np.ndarray, costs: np.ndarray) -> np.ndarray:
     """[steps, 2]: a position in each sequence, or GAP. From the end, ties go to substitution, then deletion."""

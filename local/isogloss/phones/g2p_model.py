@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import math
 import shutil
 import tempfile
 import unicodedata
@@ -10,6 +11,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+from rapidfuzz.distance import Levenshtein
 
 from isogloss.data.text import read_json, write_json
 from isogloss.errors import IsoglossError
@@ -85,7 +88,17 @@ def pronounce(model: Path, spellings: Iterable[str]) -> dict[str, Phones]:
         write_json(folder / "words.json", sorted(spellings))
         files = [Path(__file__).with_name("mfa_worker.py"), model, folder / "words.json", folder / "phones.json"]
         mfa.run(folder / "work", "python", "-s", "-P", *files, doing="G2P", remedy="Check g2p.model.")
-        return {spelling: tuple(phones) for spelling, phones in read_json(folder / "phones.json").items()}
+        return {spelling: _consensus(found) for spelling, found in read_json(folder / "phones.json").items()}
+
+
+def _consensus(candidates: list[tuple[list[str], float]]) -> Phones:
+    """The candidate with the fewest expected phone errors."""
+    least = min((cost for _, cost in candidates), default=0)
+
+    def risk(phones: list[str]) -> float:
+        return sum(math.exp(least - cost) * Levenshtein.distance(phones, other) for other, cost in candidates)
+
+    return tuple(min((phones for phones, _ in candidates), key=risk, default=()))
 
 
 def _scripts(word: str) -> set[str]:

@@ -12,18 +12,23 @@ from montreal_forced_aligner.g2p.generator import PyniniGenerator
 from pynini.lib.rewrite import Error
 
 
-def best_phones(generator: PyniniGenerator, word: str) -> list[str]:
+_CANDIDATES = 10
+
+
+def candidates(generator: PyniniGenerator, word: str) -> list[tuple[list[str], float]]:
+    """Pronunciations with their negative log probabilities."""
     try:
-        found = generator.rewriter(word)
+        return [(one.pronunciation.split(), float(one.score)) for one in generator.rewriter(word)]
     except Error:
         return []
-    return min(found, key=lambda one: one.score).pronunciation.split() if found else []
 
 
 def main(model: Path, words: Path, out: Path) -> None:
-    generator = PyniniGenerator(g2p_model_path=model, num_pronunciations=1)
+    generator = PyniniGenerator(g2p_model_path=model, num_pronunciations=_CANDIDATES)
     generator.setup()
-    out.write_text(json.dumps({word: best_phones(generator, word) for word in json.loads(words.read_text())}))
+    # Otherwise the whole model is copied and sorted for each word, which takes 200 times as long.
+    generator.fst.arcsort("ilabel")
+    out.write_text(json.dumps({word: candidates(generator, word) for word in json.loads(words.read_text())}))
 
 
 if __name__ == "__main__":

@@ -7,13 +7,13 @@ import torch
 import torch.nn.functional as F
 from espnet2.torch_utils.device_funcs import force_gatherable
 from espnet2.train.abs_espnet_model import AbsESPnetModel
+from rapidfuzz.distance import Levenshtein
 from torch import nn
 
 from isogloss.encoders.checkpoint import Checkpoint
 from isogloss.encoders.loading import family_of
 from isogloss.encoders.ops import Compute
 from isogloss.encoders.weights import Weights
-from isogloss.phones.alignment import edit_distance
 from isogloss.phones.maps import Phones
 from isogloss.recognizer.head import Head
 from isogloss.recognizer.settings import RecognizerSettings
@@ -74,7 +74,7 @@ class Network(AbsESPnetModel):
             wanted = list(map(self._phones, targets))
             emitted, expected = (sum(map(len, side)) for side in (said, wanted))
             self.emitted, self.expected = self.emitted + emitted, self.expected + expected
-            stats["per"] = loss.new_tensor(sum(map(edit_distance, wanted, said)) / expected)
+            stats["per"] = loss.new_tensor(sum(map(Levenshtein.distance, wanted, said)) / expected)
             stats["blank"] = (torch.cat(by_clip).argmax(1) == 0).float().mean()
         return force_gatherable((loss, stats, len(labels)), loss.device)
 
