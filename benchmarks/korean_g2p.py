@@ -6,10 +6,11 @@ import sys
 import time
 from pathlib import Path
 
+from rapidfuzz.distance import Levenshtein
+
 from isogloss.phones import g2p_model
 from isogloss.phones.lexicon import read_lexicon
 from isogloss.phones.maps import PhoneMap
-from rapidfuzz.distance import Levenshtein
 from timing import machine, verdict
 
 

@@ -2,17 +2,14 @@
 
 import argparse
 import logging
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from isogloss.mismatch.entry import analyse_files
 from isogloss.pipeline.conf import Conf
 from simulation import rewriting, simulate
-from timing import machine, verdict
+from timing import machine, time_command, verdict
 
 # Speakers of the reference and of the dialect, and utterances of 50 phones for each speaker.
 _NULL_DESIGNS = ((50, 50, 20), (70, 8, 20), (6, 50, 20), (5, 5, 100))
@@ -22,13 +19,8 @@ def at_scale(folder: Path, utterances: int) -> tuple[float, float]:
     """Seconds and gigabytes."""
     changes = {"east": rewriting("we", "e", 0.35), "west": rewriting("u a", "wa")}
     simulate(folder, {"standard": 34, "east": 33, "west": 33}, utterances // 100, 9, changes, seed=0)
-    words = [folder, folder / "canonical", folder / "recognized", folder / "out", "--reference", "standard"]
-    started = time.perf_counter()
-    child = subprocess.Popen([Path(sys.executable).parent / "isogloss", "mismatch", *words])
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit("isogloss mismatch failed")
-    return time.perf_counter() - started, usage.ru_maxrss / 2**20
+    files = (folder / name for name in ("canonical", "recognized", "out"))
+    return time_command("mismatch", folder, *files, "--reference", "standard")
 
 
 def false_alarms(folder: Path, design: tuple[int, int, int], runs: int) -> tuple[float, float]:

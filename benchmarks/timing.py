@@ -2,12 +2,21 @@
 
 import platform
 import re
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from statistics import median
 
 from isogloss.machine import core_count
+
+# A process starts with its parent's peak memory, so a small one stands in between.
+_MEASURE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def race(contestants: Mapping[str, Callable[[], object]], rounds: int) -> dict[str, float]:
@@ -19,6 +28,17 @@ def race(contestants: Mapping[str, Callable[[], object]], rounds: int) -> dict[s
             work()
             seconds[name].append(time.perf_counter() - started)
     return {name: median(own) for name, own in seconds.items()}
+
+
+def time_command(*words: str | Path) -> tuple[float, float]:
+    """The seconds and peak gigabytes of an `isogloss` command."""
+    started = time.perf_counter()
+    done = subprocess.run(
+        [sys.executable, "-c", _MEASURE, Path(sys.executable).parent / "isogloss", *words],
+        stdout=subprocess.PIPE,
+        check=True,
+    )
+    return time.perf_counter() - started, int(done.stdout.split()[-1]) / 2**20
 
 
 def machine() -> str:

@@ -18,6 +18,8 @@ speeds: [0.9, 1.0, 1.1]
 dropout: 0.2
 # The share of frames that training masks.
 time_mask: 0.1
+# Above 0, each batch runs twice under different masks, and the two outputs are pulled together with this weight.
+consistency: 0
 epochs: 30
 # Utterances in a batch, and batches in an update.
 batch_size: 4

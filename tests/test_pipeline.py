@@ -49,8 +49,11 @@ def test_a_run_killed_in_every_stage_ends_as_an_unbroken_one(finished_demo, smal
         "landscape": "exp/landscape/.partial.landscape/skipped",
         "g2p": "exp/log/g2p.log",
         "train_recognizer": "exp/recognizer/.partial.train_recognizer/.scratch/epochs/3epoch.pth",
-        "recognize": "exp/recognize/.partial.recognize/.scratch/0.json",
+        "recognize": "exp/recognize/.partial.recognize/.scratch/0.safetensors",
         "mismatch": "exp/mismatch/.partial.mismatch/dropped",
+        "align": "exp/log/align.1.log",
+        "quinphones": "dump/quinphones/.partial.quinphones/.scratch/chunks/0.safetensors",
+        "probe": "exp/probe/.partial.probe/default.tsv",
         "report": "exp/log/report.log",
     }
     for stage, pattern in signs_of_work.items():

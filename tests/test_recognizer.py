@@ -65,8 +65,8 @@ def train(sets, chosen, folder, processes=1):
 def decode(model, path, seconds, scratch, window=10):
     loaded, decoding = load_model(str(model)), Decoding([Stretch(path, 0, seconds)], window, scratch)
     decoding.compute(TokenRunner(loaded, "fp32", CPU))
-    [(_, marks)] = decoding.results(loaded.tokens)
-    return marks
+    [(_, best)] = decoding.results()
+    return marks_of(best.tolist(), loaded.tokens, seconds)
 
 
 @pytest.fixture(scope="module")
@@ -126,7 +126,7 @@ def test_gradients_equal_transformers(architecture, precision, tmp_path):
     values = transformers.Wav2Vec2FeatureExtractor()(clip, sampling_rate=RATE, return_tensors="pt").input_values
     ours.head(theirs(values, output_hidden_states=True).hidden_states[3][0], [49]).square().sum().backward()
     [frames] = FrameRunner(checkpoint, 1, "fp32", CPU).run([clip])
-    ours.scores(frames.clone(), [49]).square().sum().backward()
+    ours.scores(torch.from_numpy(frames), [49]).square().sum().backward()
     for name, parameter in ours.under_saved_names(dict(ours.tuned.named_parameters("tuned"))).items():
         expected = theirs.get_parameter(name).grad
         assert (parameter.grad - expected).norm() < (0.01 if precision == "fp32" else 0.2) * expected.norm(), name

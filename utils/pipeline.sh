@@ -13,7 +13,7 @@ help_message="Usage: ./run.sh [options]
   --standard-corpus DIR  a separate corpus that trains the phone recogniser
   --workdir DIR        gets data/, dump/ and exp/ (default: the recipe's folder; for \`isogloss run\`, the current one)
   --stage N|NAME       the first stage: 0 download, 1 data, 2 embed, 3 landscape, 4 g2p,
-                       5 train_recognizer, 6 recognize, 7 mismatch, 14 report (default: $stage)
+                       5 train_recognizer, 6 recognize, 7 mismatch, 8 align, 9 probe, 14 report (default: $stage)
   --stop-stage N|NAME  the last stage (default: $stop_stage)
   --analyses A,B       the analyses to run (default: the recipe's)
   --encoder NAME|DIR   a short name, a hub id or a folder (default: the recipe's)
@@ -93,11 +93,25 @@ stage_mismatch() {
   queued mismatch 1 0 isogloss step work mismatch
 }
 
+stage_align() {
+  if [[ $by_ctc == True ]]; then queued score_frames "$nj" $((ngpu > 0)) isogloss step work score_frames JOB; fi
+  queued align 1 0 isogloss step work align
+}
+
+stage_quinphones() {
+  queued embed_quinphones "$nj" $((ngpu > 0)) isogloss step work embed_quinphones JOB
+  here archive_quinphones isogloss step work archive_quinphones
+}
+
+stage_probe() {
+  queued probe 1 0 isogloss step work probe
+}
+
 stage_report() {
   here report isogloss step work report
 }
 
-due='' aside='' scratch=''
+due='' aside='' scratch='' by_ctc=''
 while :; do
   next=$(isogloss step next "$due")
   eval "$next"

@@ -1,6 +1,6 @@
 title: Demo, a standard and four planted dialects
 synthetic: true
-analyses: [landscape, mismatch]
+analyses: [landscape, mismatch, probe]
 download:
   voices: 20
   # For each voice in each variety.
@@ -17,3 +17,5 @@ recognizer:
   dropout: 0.1
   time_mask: 0.05
   epochs: 12
+quinphones:
+  encoder: whisper-base

@@ -6,7 +6,7 @@ corpus:
   languages: []
   # Varieties with fewer speakers are excluded.
   min_speakers: 10
-analyses: [landscape, mismatch]
+analyses: [landscape, mismatch, probe]
 g2p:
   dictionary: cmudict
   model: mfa:english_us_arpa
@@ -14,3 +14,5 @@ recognize:
   phone_map: english
 mismatch:
   reference: english_usa
+quinphones:
+  map_encoders: [whisper-small, whisper-tiny]

@@ -1,5 +1,5 @@
 title: TIMIT, by dialect region
-analyses: [mismatch]
+analyses: [mismatch, probe]
 g2p:
   # TIMIT's own dictionary has every word.
   model: null
@@ -10,3 +10,7 @@ recognize:
   scoring_map: timit39
 mismatch:
   reference: western
+align:
+  phone_maps: [timit, english]
+quinphones:
+  map_encoders: [whisper-small, wav2vec2-base-960h]

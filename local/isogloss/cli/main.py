@@ -28,6 +28,7 @@ def _parser() -> ArgumentParser:
     _add_embed(commands)
     _add_identify(commands)
     _add_mismatch(commands)
+    _add_probe(commands)
     add_command(commands, "install-mfa", _install_mfa)
     data_dirs.add_commands(commands)
     _add_launch(commands)
@@ -48,7 +49,7 @@ def _add_embed(commands: Commands) -> None:
     parser.add_argument("out", type=Path, metavar="OUT")
     parser.add_argument("--encoder", metavar="NAME|DIR", help="a short name, a hub id or a folder")
     parser.add_argument("--layers", metavar="6,8|last|all", help="layer N is transformers' hidden_states[N]")
-    parser.add_argument("--pooling", metavar="mean,max,std,neurons")
+    parser.add_argument("--pooling", metavar="mean,max,std,neurons,lid")
     parser.add_argument("--precision", metavar="auto|fp32|bf16|int8")
     parser.add_argument("--max-failed", "--max_failed", metavar="SHARE", help="the share of utterances that may fail")
     parser.add_argument("--ngpu", type=whole_number(0, 1), default=0, help="1 runs on a GPU")
@@ -111,12 +112,30 @@ def _mismatch(options: Namespace) -> None:
     from isogloss.pipeline.conf import Conf
     from isogloss.pipeline.standalone import compare_transcriptions
 
-    conf = Conf()
-    for assignment in options.set:
-        conf.assign(assignment)
+    conf = Conf(options.set)
     conf.set("mismatch.reference", options.reference, "--reference")
     files = options.data, options.canonical, options.recognized, options.ctm, options.out
     compare_transcriptions(*files, conf.resolve().mismatch)
+
+
+def _add_probe(commands: Commands) -> None:
+    parser = add_command(commands, "probe", _probe)
+    parser.add_argument(
+        "data", type=Path, metavar="DATA", help="utt2spk and utt2lang, with any phones in `phones` or `text`"
+    )
+    parser.add_argument("embeddings", type=Path, metavar="EMBEDDINGS.scp", help="one vector for each utterance of DATA")
+    parser.add_argument("out", type=Path, metavar="OUT")
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="such as probe.search=exact")
+    parser.epilog = "The defaults are those of conf/probe.yaml."
+
+
+def _probe(options: Namespace) -> None:
+    """Probe vectors for phones, articulatory classes, varieties and speakers with their nearest neighbours."""
+    from isogloss.pipeline.conf import Conf
+    from isogloss.pipeline.standalone import probe_vectors
+
+    settings = Conf(options.set).resolve()
+    probe_vectors(options.data, options.embeddings, options.out, settings.probe, settings.seed)
 
 
 def _install_mfa(_options: Namespace) -> None:

@@ -85,6 +85,7 @@ def _configure(options: Namespace) -> None:
 def _next(options: Namespace) -> None:
     """Publish the stage that has just finished, and print the next that is due as shell variables."""
     from isogloss.data.text import write_json
+    from isogloss.pipeline.obstacles import aligns_by_ctc
     from isogloss.pipeline.planning import begin_next
     from isogloss.pipeline.run import Run
     from isogloss.pipeline.stages import STAGES
@@ -93,11 +94,11 @@ def _next(options: Namespace) -> None:
     run, finished = Run.load(), STAGES.get(options.finished)
     if finished:
         finished.output(run).publish()
-    if not (stage := begin_next(run, after=finished.number if finished else -1)):
+    if not (stage := begin_next(run, finished)):
         return _print_variables(due="")
     output = stage.output(run)
     write_json(output.scratch / "recipe.json", run.settings.download if stage.number == 0 else run.settings.corpus)
-    _print_variables(due=stage.name, aside=output.aside, scratch=output.scratch)
+    _print_variables(due=stage.name, aside=output.aside, scratch=output.scratch, by_ctc=aligns_by_ctc(run))
 
 
 def _conclude(_options: Namespace) -> None:

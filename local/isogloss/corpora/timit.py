@@ -28,7 +28,9 @@ def label_files(corpus: Path) -> Iterator[tuple[Path, re.Match[str]]]:
 def prepare(corpus: Path, out: Path, _settings: Section | None = None) -> None:
     """Everyone reads the two SA sentences. They get no phones, so they are analysed but never trained on or scored."""
     to_ipa = PhoneMap("timit")
-    tables: dict[str, Table] = {name: {} for name in ("wav.scp", "utt2spk", "utt2lang", "text", "phones", "utt2split")}
+    tables: dict[str, Table] = {
+        name: {} for name in ("wav.scp", "utt2spk", "utt2lang", "text", "phones", "labels.scp", "utt2split")
+    }
     dropped = {}
     for path, place in label_files(corpus):
         utterance = f"{place['speaker']}-{place['sentence']}"
@@ -38,6 +40,7 @@ def prepare(corpus: Path, out: Path, _settings: Section | None = None) -> None:
             continue
         labels = [rest.split()[-1] for _, _, rest in numbered_rows(path) if rest]
         tables["wav.scp"][utterance], tables["utt2spk"][utterance] = str(beside[".wav"]), place["speaker"]
+        tables["labels.scp"][utterance] = str(path)
         tables["utt2lang"][utterance] = _REGIONS[int(place["region"]) - 1]
         tables["text"][utterance] = " ".join(read_text(beside[".txt"]).split()[2:])
         tables["phones"][utterance] = "" if place["sentence"].startswith("sa") else " ".join(to_ipa(labels))

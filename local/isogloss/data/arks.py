@@ -1,14 +1,17 @@
 """Kaldi archives of vectors. No other module imports kaldiio."""
 
+import io
+import itertools
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Protocol
+from typing import BinaryIO, Protocol
 
 import numpy as np
 from kaldiio import matio
 
+from isogloss.data.tables import locate, read_table
 from isogloss.errors import IsoglossError
 
 
@@ -38,3 +41,32 @@ def read_ark(path: Path) -> Iterator[tuple[str, np.ndarray]]:
                 yield key, matio.read_matrix_or_vector(ark)
         except (AssertionError, ValueError, struct.error) as error:
             raise IsoglossError(f"{path} is damaged, or not a binary Kaldi archive. Make it again.") from error
+
+
+def read_vectors(scp: Path, keys: Sequence[str]) -> np.ndarray:
+    """[keys, width], from lines of `key ark:offset`. A matrix gives the mean of its rows. No command is run."""
+    table, vectors = read_table(scp), None
+    places = [table[key].rpartition(":") for key in keys]
+    for path, rows in itertools.groupby(
+        sorted(range(len(keys)), key=lambda row: places[row][0]), lambda row: places[row][0]
+    ):
+        with Path(path).open("rb") if Path(path).is_file() else io.BytesIO() as ark:
+            for row in rows:
+                try:
+                    vector = _vector_at(ark, int(places[row][2]))
+                    vectors = np.empty((len(keys), len(vector)), np.float32) if vectors is None else vectors
+                    vectors[row] = vector.reshape(vectors.shape[1])
+                except (AssertionError, ValueError, RuntimeError, struct.error) as error:
+                    complaint = "give `key ark:offset` for an existing Kaldi ark, with finite vectors of one width."
+                    raise IsoglossError(locate(scp, {keys[row]: complaint})[0]) from error
+    return np.empty((0, 0), np.float32) if vectors is None else vectors
+
+
+def _vector_at(ark: BinaryIO, offset: int) -> np.ndarray:
+    ark.seek(offset)
+    is_binary = ark.read(2) == b"\0B"
+    ark.seek(offset)
+    array = matio.read_matrix_or_vector(ark) if is_binary else matio.read_ascii_mat(ark)
+    if not array.size or not np.isfinite(array).all():
+        raise ValueError(offset)
+    return array.mean(0) if array.ndim == 2 else array

@@ -22,15 +22,16 @@ def prepare_corpus(listed: Path, out: Path, settings: DataSettings, seed: int) -
     """Writes out/{all,train,dev,test,dropped,excluded,audit.json}.
 
     `listed` may name utterances that it lacks: in `dropped` if they are faulty, in `excluded` if by choice. It may
-    also hold a lexicon.txt, and a second listing in standard/.
+    also hold a lexicon.txt, a questions.hed, and a second listing in standard/.
     """
     findings = _prepare(listed, out, settings, seed)
     log.info("%d utterances, %d speakers, %.2f hours", findings["utterances"], findings["speakers"], findings["hours"])
     for check in findings["checks"]:
         if check["warning"]:
             log.warning("Audit, %s: %s", check["name"], check["message"])
-    if (listed / "lexicon.txt").exists():
-        shutil.copyfile(listed / "lexicon.txt", out / "lexicon.txt")
+    for name in ("lexicon.txt", "questions.hed"):
+        if (listed / name).exists():
+            shutil.copyfile(listed / name, out / name)
     if (listed / "standard").exists():
         _prepare(listed / "standard", out / "standard", settings, seed)
 

@@ -25,10 +25,25 @@ ALIASES = {
     "hubert-base": "facebook/hubert-base-ls960",
     "wavlm-base-plus": "microsoft/wavlm-base-plus",
     "wavlm-large": "microsoft/wavlm-large",
+    "voxlingua107-xls-r": "TalTechNLP/voxlingua107-xls-r-300m-wav2vec",
+    "voxlingua107-ecapa": "TalTechNLP/voxlingua107-epaca-tdnn",
 }
-MODEL_TYPES = ("wav2vec2", "hubert", "wavlm", "whisper")
+MODEL_TYPES = ("wav2vec2", "hubert", "wavlm", "whisper", "ecapa")
 _CONFIGS = ("config.json", "preprocessor_config.json", "processor_config.json")
 _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
+# SpeechBrain's files, and the architectures that its YAML would give.
+_SPEECHBRAIN: dict[tuple[str, ...], dict[str, Any]] = {
+    ("wav2vec2.ckpt", "model.ckpt"): {
+        "model_type": "wav2vec2",
+        "hidden_size": 1024,
+        "num_hidden_layers": 24,
+        "num_attention_heads": 16,
+        "conv_stride": [5, 2, 2, 2, 2, 2, 2],
+        "feat_extract_norm": "layer",
+        "do_stable_layer_norm": True,
+    },
+    ("embedding_model.ckpt",): {"model_type": "ecapa", "num_hidden_layers": 0},
+}
 log = logging.getLogger(__name__)
 
 
@@ -44,7 +59,17 @@ class Checkpoint:
 
     @cached_property
     def config(self) -> dict[str, Any]:
-        return read_json(self.folder / "config.json")
+        """A SpeechBrain model's config.json is a stub, unless it gives a depth."""
+        stored = read_json(path) if (path := self.folder / "config.json").exists() else {}
+        return stored if "num_hidden_layers" in stored else _SPEECHBRAIN.get(self._file_names, stored)
+
+    @property
+    def has_own_embedding(self) -> bool:
+        return self._file_names in _SPEECHBRAIN
+
+    @property
+    def _file_names(self) -> tuple[str, ...]:
+        return tuple(path.name for path in self.weight_files)
 
     @property
     def normalises_waveform(self) -> bool:
@@ -100,7 +125,9 @@ def find_checkpoint(name: str, revision: str | None = None) -> Checkpoint:
         folder = _snapshot(repository, revision)
         checkpoint = Checkpoint(repository, folder, revision=folder.name)
     if not _is_complete(folder):
-        raise checkpoint.error("it needs config.json and model.safetensors or pytorch_model.bin")
+        raise checkpoint.error(
+            "it needs config.json and model.safetensors or pytorch_model.bin, or SpeechBrain's .ckpt files"
+        )
     if (model_type := checkpoint.config.get("model_type")) not in MODEL_TYPES:
         raise checkpoint.error(f"its model type is {model_type!r}, not one of {', '.join(MODEL_TYPES)}")
     return checkpoint
@@ -118,12 +145,13 @@ def _snapshot(repository: str, revision: str | None) -> Path:
     from huggingface_hub import snapshot_download, try_to_load_from_cache
 
     try:
-        cached = try_to_load_from_cache(repository, "config.json", revision=revision)
-        if isinstance(cached, str) and _is_complete(Path(cached).parent):
-            return Path(cached).parent
+        for name in ("config.json", *(names[0] for names in _SPEECHBRAIN)):
+            cached = try_to_load_from_cache(repository, name, revision=revision)
+            if isinstance(cached, str) and _is_complete(Path(cached).parent):
+                return Path(cached).parent
         log.info("Fetching %s", repository)
-        for weights in _WEIGHTS:
-            wanted = [*_CONFIGS, "vocab.json", weights, f"{weights}.index.json"]
+        for files in (*((weights, f"{weights}.index.json") for weights in _WEIGHTS), *_SPEECHBRAIN):
+            wanted = [*_CONFIGS, "vocab.json", *files]
             folder = Path(
                 snapshot_download(repository, revision=revision, allow_patterns=wanted, ignore_patterns="*fp32*")
             )
@@ -141,12 +169,13 @@ def _weight_files(folder: Path) -> list[Path]:
             return [single]
         if (index := folder / f"{single.name}.index.json").exists():
             return sorted({folder / Path(shard).name for shard in read_json(index)["weight_map"].values()})
-    return []
+    return next(([folder / name for name in names] for names in _SPEECHBRAIN if (folder / names[0]).exists()), [])
 
 
 def _is_complete(folder: Path) -> bool:
     weights = _weight_files(folder)
-    return bool(weights) and all(path.exists() for path in [folder / "config.json", *weights])
+    is_described = (folder / "config.json").exists() or any(path.suffix == ".ckpt" for path in weights)
+    return bool(weights) and is_described and all(path.exists() for path in weights)
 
 
 def _unloadable(name: str, cause: str) -> IsoglossError:

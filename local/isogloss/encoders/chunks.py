@@ -30,8 +30,8 @@ class Window(NamedTuple):
 class Chunks:
     """Chunks depend on the windows alone, so neither the number of jobs nor a restart changes a result."""
 
-    def __init__(self, windows: Iterable[Window], scratch: Path, suffix: str) -> None:
-        self._scratch, self._suffix = scratch, suffix
+    def __init__(self, windows: Iterable[Window], scratch: Path) -> None:
+        self._scratch = scratch
         self.windows: list[list[Window]] = []
         seconds = math.inf
         for window in windows:
@@ -42,7 +42,7 @@ class Chunks:
             seconds += window.stretch.seconds
 
     def path(self, number: int) -> Path:
-        return self._scratch / f"{number}{self._suffix}"
+        return self._scratch / f"{number}.safetensors"
 
     def compute[R](
         self,

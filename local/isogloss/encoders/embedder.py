@@ -28,14 +28,15 @@ class Embedder(Runner[Pooled]):
         }
         super().__init__(checkpoint, max(self._poolings), precision, device, batch_seconds)
 
+    @torch.inference_mode()
     def process(self, encoder: Encoder, clips: list[np.ndarray]) -> list[Pooled]:
         lengths = [encoder.frame_count(len(clip)) for clip in clips]
-        on_device = {
-            View(layer, pooling): vectors
-            for layer, state in enumerate(encoder.hidden_states(clips))
-            if layer in self._poolings
-            for pooling, vectors in pool(state, lengths, self._poolings[layer]).items()
-        }
+        on_device: dict[View, torch.Tensor] = {}
+        for layer, state in enumerate(encoder.hidden_states(clips)):
+            if poolings := self._poolings.get(layer):
+                pooled = pool(state, lengths, poolings)
+                pooled |= {"lid": encoder.own_embedding(state.frames, lengths)} if "lid" in poolings else {}
+                on_device |= {View(layer, pooling): vectors for pooling, vectors in pooled.items()}
         # One copy from the device for the whole batch.
         joined = torch.cat(list(on_device.values()), dim=1).cpu().numpy()
         by_view = np.split(joined, np.cumsum([vectors.shape[1] for vectors in on_device.values()])[:-1], axis=1)

@@ -10,7 +10,6 @@ import torch
 
 from isogloss.encoders.ops import Compute, LayerNorm
 from isogloss.encoders.transformer import State, TransformerLayer
-from isogloss.encoders.weights import Weights
 
 FRAME_SECONDS = 0.02
 
@@ -25,12 +24,6 @@ class Encoder(ABC):
 
     anchor: ClassVar[str]
     """A tensor that shows under which prefix a checkpoint keeps the encoder."""
-    layer_prefix: ClassVar[str]
-
-    @classmethod
-    @abstractmethod
-    def layer(cls, weights: Weights, index: int, compute: Compute) -> TransformerLayer:
-        """The transformer layer that turns layer `index` into the next."""
 
     @abstractmethod
     def frame_count(self, samples: int) -> int: ...
@@ -38,6 +31,10 @@ class Encoder(ABC):
     @abstractmethod
     def input_frames(self, clips: Sequence[torch.Tensor]) -> torch.Tensor:
         """Layer 0: the transformer's input, packed, in fp32."""
+
+    def own_embedding(self, frames: torch.Tensor, lengths: Sequence[int]) -> torch.Tensor:
+        """[clips, width] from the top layer, for the checkpoints that bring their own pooling."""
+        raise NotImplementedError
 
     def top_frames(self, clips: Sequence[np.ndarray]) -> tuple[torch.Tensor, ...]:
         """Each clip's frames as they leave the top layer that is loaded, before any final norm."""

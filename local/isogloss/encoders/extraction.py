@@ -58,7 +58,7 @@ class Extraction:
             for utterance, whole in sorted(stretches.items())
             for stretch in whole.cut(math.ceil(whole.seconds / LONGEST_CLIP_SECONDS - 1e-9))
         )
-        self._chunks = Chunks(windows, scratch, ".safetensors")
+        self._chunks = Chunks(windows, scratch)
 
     def compute(self, embedder: "Embedder", job: int = 1, jobs: int = 1) -> None:
         self._chunks.compute(embedder, functools.partial(self._save, embedder), "embedding", job, jobs)

@@ -22,7 +22,7 @@ class Pooled:
             theirs = other.vectors[view]
             if view.pooling == "max":
                 vectors[view] = np.maximum(mine, theirs)
-            elif view.pooling in ("mean", "neurons"):
+            elif view.pooling in ("mean", "neurons", "lid"):
                 vectors[view] = mine + share * (theirs.astype(np.float64) - mine)
             else:
                 mean = View(view.layer, "mean")

@@ -74,9 +74,7 @@ class _PositionConvolution:
         self._scale_and_shift: tuple[torch.Tensor, torch.Tensor] | None = None
         if f"{prefix}.batch_norm.weight" in weights:
             weight = weights[f"{prefix}.conv.weight"]
-            gain, shift = weights.affine(f"{prefix}.batch_norm")
-            scale = gain / (weights[f"{prefix}.batch_norm.running_var"] + 1e-5).sqrt()
-            shift = shift - scale * weights[f"{prefix}.batch_norm.running_mean"]
+            scale, shift = weights.batch_norm(f"{prefix}.batch_norm")
             self._scale_and_shift = scale.to(compute.device), shift.to(compute.device)
         else:
             names = ("weight_g", "weight_v")

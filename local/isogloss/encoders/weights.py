@@ -1,5 +1,6 @@
 """Reading an encoder's tensors by name, whatever task head it was saved under."""
 
+import copy
 import pickle
 from collections.abc import Callable
 from functools import partial
@@ -29,9 +30,18 @@ class Weights:
             except (SafetensorError, pickle.UnpicklingError, RuntimeError, EOFError) as error:
                 raise checkpoint.error(f"{path.name} is damaged or holds more than tensors") from error
             self._readers |= {name: partial(read, name) for name in names}
-        self._prefix = next((name.removesuffix(anchor) for name in self._readers if name.endswith(anchor)), "")
+        self._prefix = self._prefix_of(anchor)
         self.tuned: dict[str, torch.Tensor] = load_file(checkpoint.tuned) if checkpoint.tuned else {}
         """Tensors that take the place of the checkpoint's own."""
+
+    def beside(self, anchor: str) -> "Weights":
+        """The tensors of another module in the same files."""
+        other = copy.copy(self)
+        other._prefix = self._prefix_of(anchor)
+        return other
+
+    def _prefix_of(self, anchor: str) -> str:
+        return next((name.removesuffix(anchor) for name in self._readers if name.endswith(anchor)), "")
 
     def names_under(self, module: str) -> list[str]:
         return [
@@ -52,3 +62,9 @@ class Weights:
         """A module's weight and bias; the bias is zero where it has none."""
         weight = self[f"{name}.weight"]
         return weight, self[f"{name}.bias"] if f"{name}.bias" in self else weight.new_zeros(len(weight))
+
+    def batch_norm(self, name: str) -> tuple[torch.Tensor, torch.Tensor]:
+        """The scale and shift that a batch norm comes to outside training."""
+        gain, shift = self.affine(name)
+        scale = gain / (self[f"{name}.running_var"] + 1e-5).sqrt()
+        return scale, shift - scale * self[f"{name}.running_mean"]

@@ -35,6 +35,12 @@ def is_vowel(phone: str) -> bool:
     return segments is not None and bool(((_feature(segments, "syl") > 0) & (_feature(segments, "cons") < 0)).any())
 
 
+def segment_features(phone: str) -> list[dict[str, float]]:
+    """Each feature as 1, -1 or 0, for each segment of the phone. Empty if it is not IPA."""
+    segments = _segments(phone)
+    return [] if segments is None else [dict(zip(_table().names, own, strict=True)) for own in segments.tolist()]
+
+
 def substitution_costs(phones: Sequence[str]) -> np.ndarray:
     """[phones, phones]. A vowel never stands for an obstruent or a nasal, so such a pair cannot be a finding."""
     known = np.array([is_known(phone) for phone in phones], bool)

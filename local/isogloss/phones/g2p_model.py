@@ -10,12 +10,11 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from rapidfuzz.distance import Levenshtein
 
 from isogloss.data.text import read_json, write_json
-from isogloss.errors import IsoglossError
 from isogloss.machine import cache_folder, core_count
 from isogloss.phones import mfa
 from isogloss.phones.hangul import to_jamo
@@ -70,15 +69,7 @@ def train(entries: Lexicon) -> Path:
 
 
 def letters_of(model: Path) -> set[str]:
-    """Only models with a meta.json are taken: MFA reads an older meta.yaml with a loader that can run code."""
-    try:
-        with ZipFile(model) as archive:
-            names = {Path(name).name: name for name in archive.namelist()}
-            if "meta.yaml" not in names:
-                return set(json.loads(archive.read(names["meta.json"]))["graphemes"])
-    except (BadZipFile, KeyError, ValueError):
-        pass
-    raise IsoglossError(f"{model} is not a G2P model of MFA 2 or later, with a meta.json. Correct g2p.model.")
+    return set(mfa.metadata(model, "g2p.model").get("graphemes", ()))
 
 
 def pronounce(model: Path, spellings: Iterable[str]) -> dict[str, Phones]:

@@ -1,6 +1,8 @@
 """The Montreal Forced Aligner, in an environment of its own that is installed on first need."""
 
+import contextlib
 import fcntl
+import json
 import logging
 import os
 import shutil
@@ -8,6 +10,8 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 from isogloss.errors import IsoglossError
 from isogloss.machine import cache_folder, die_with_parent
@@ -57,12 +61,17 @@ def run(folder: Path, program: str, *arguments: str | Path, doing: str, remedy: 
 
 
 def fetch(kind: str, name: str) -> Path:
-    """A released `g2p` model or `dictionary`, kept in the cache."""
+    """A released `g2p` or `acoustic` model, or `dictionary`, kept in the cache."""
     title, _, version = name.removeprefix(RELEASED).partition("@")
-    kept = cache_folder() / "mfa-releases" / kind / f"{Path(title).name}-{version}.{'zip' if kind == 'g2p' else 'dict'}"
+    kept = (
+        cache_folder()
+        / "mfa-releases"
+        / kind
+        / f"{Path(title).name}-{version}.{'dict' if kind == 'dictionary' else 'zip'}"
+    )
     if not kept.exists():
         kept.parent.mkdir(parents=True, exist_ok=True)
-        remedy = f"Check the name and the network, or give g2p.{'model' if kind == 'g2p' else kind} a file."
+        remedy = "Check the name and the network, or give a file in its place."
         with tempfile.TemporaryDirectory(dir=kept.parent) as folder:
             arguments = ["model", "download", kind, title, *(["--version", version] if version else [])]
             run(Path(folder), "mfa", *arguments, doing=f"fetching {name}", remedy=remedy)
@@ -70,6 +79,15 @@ def fetch(kind: str, name: str) -> Path:
                 raise IsoglossError(f"MFA fetched nothing for {name}. {remedy}")
             fetched.replace(kept)
     return kept
+
+
+def metadata(model: Path, setting: str) -> dict[str, Any]:
+    """Only models with a meta.json are taken: MFA reads an older meta.yaml with a loader that can run code."""
+    with contextlib.suppress(BadZipFile, KeyError, ValueError), ZipFile(model) as archive:
+        names = {Path(name).name: name for name in archive.namelist()}
+        if "meta.yaml" not in names:
+            return dict(json.loads(archive.read(names["meta.json"])))
+    raise IsoglossError(f"{model} is not a model of MFA 2 or later, with a meta.json. Correct {setting}.")
 
 
 def _call(command: list[str | Path], environment: dict[str, str], doing: str, remedy: str) -> None:

@@ -11,7 +11,6 @@ from pathlib import Path
 from montreal_forced_aligner.g2p.generator import PyniniGenerator
 from pynini.lib.rewrite import Error
 
-
 _CANDIDATES = 10
 
 

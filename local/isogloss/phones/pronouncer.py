@@ -9,6 +9,7 @@ from isogloss.phones import g2p_model, mfa
 from isogloss.phones.lexicon import Lexicon, cmu_dictionary, look_up, read_lexicon
 from isogloss.phones.maps import PhoneMap
 from isogloss.phones.settings import G2pSettings
+from isogloss.phones.words import words_of
 
 
 @dataclass
@@ -20,6 +21,11 @@ class Pronunciations:
     unknown: dict[str, str] = field(default_factory=dict)
     """Why each of the others has no phones."""
 
+    def why_unusable(self, words: Collection[str]) -> str | None:
+        """One word without phones costs the whole utterance, since its sounds would be pinned on its neighbours."""
+        unknown = next((word for word in words if word in self.unknown), None)
+        return f"a word has no phones: {unknown}" if unknown else None if words else "it has no transcript"
+
 
 class Pronouncer:
     def __init__(self, settings: G2pSettings, corpus_lexicon: Path) -> None:
@@ -28,9 +34,13 @@ class Pronouncer:
         self._dictionary = read_lexicon(path) if path else {}
         self._to_ipa = PhoneMap(settings.phone_map or ("arpabet" if settings.dictionary == "cmudict" else None))
 
-    def parts(self, word: str) -> list[str]:
+    def words(self, text: str) -> list[str]:
         """A hyphenated word that the dictionary lacks is taken part by part."""
-        return [word] if "-" not in word or look_up(self._dictionary, word) else word.replace("-", " ").split()
+        words = (
+            word if "-" in word and look_up(self._dictionary, word) else word.replace("-", " ")
+            for word in words_of(text)
+        )
+        return " ".join(words).split()
 
     def pronounce(self, words: Collection[str]) -> Pronunciations:
         """MFA is touched only if some word needs it and could get phones from it."""

@@ -1,7 +1,7 @@
 """Layered settings: conf/, then the recipe's YAML, then the user's, then the command line."""
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,6 +10,7 @@ from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.comments import CommentedMap
 
 from isogloss import ROOT
+from isogloss.align.settings import AlignSettings
 from isogloss.data.settings import DataSettings
 from isogloss.data.text import read_text
 from isogloss.encoders.settings import EmbedSettings
@@ -17,10 +18,22 @@ from isogloss.errors import IsoglossError
 from isogloss.landscape.settings import LandscapeSettings
 from isogloss.mismatch.settings import MismatchSettings
 from isogloss.phones.settings import G2pSettings
+from isogloss.probe.settings import ProbeSettings, QuinphoneSettings
 from isogloss.recognizer.settings import RecognizerSettings, RecognizeSettings
 from isogloss.settings import KeyPath, Listed, Section, validated
 
-_STAGE_SECTIONS = ("data", "embed", "landscape", "g2p", "recognizer", "recognize", "mismatch")
+_STAGE_SECTIONS = (
+    "data",
+    "embed",
+    "landscape",
+    "g2p",
+    "recognizer",
+    "recognize",
+    "mismatch",
+    "align",
+    "quinphones",
+    "probe",
+)
 # A recipe's default.yaml decides which keys these hold.
 _RECIPE_SECTIONS = ("download", "corpus")
 _LARGEST_FILE = 1 << 20
@@ -28,7 +41,7 @@ _LARGEST_FILE = 1 << 20
 
 class Settings(Section):
     title: str
-    analyses: Listed[Literal["landscape", "mismatch"]]
+    analyses: Listed[Literal["landscape", "mismatch", "probe"]]
     seed: NonNegativeInt
     synthetic: bool
     download: dict[str, Any]
@@ -40,17 +53,22 @@ class Settings(Section):
     recognizer: RecognizerSettings
     recognize: RecognizeSettings
     mismatch: MismatchSettings
+    align: AlignSettings
+    quinphones: QuinphoneSettings
+    probe: ProbeSettings
 
 
 class Conf:
     """Remembers where each value was written, so that an error can name the place."""
 
-    def __init__(self) -> None:
+    def __init__(self, assignments: Iterable[str] = ()) -> None:
         self._values: dict[str, Any] = {name: {} for name in (*_STAGE_SECTIONS, *_RECIPE_SECTIONS)}
         self._origins: dict[KeyPath, str] = {}
         for name, prefix in {"run": (), **{name: (name,) for name in _STAGE_SECTIONS}}.items():
             path = ROOT / "conf" / f"{name}.yaml"
             self._merge(_read_yaml(path), prefix, str(path), open_sections=None)
+        for assignment in assignments:
+            self.assign(assignment)
 
     def add_file(self, path: Path, defines_recipe: bool = False) -> None:
         self._merge(_read_yaml(path), (), str(path), _RECIPE_SECTIONS if defines_recipe else ())

@@ -7,10 +7,11 @@ from isogloss.data.tables import read_table
 from isogloss.encoders.checkpoint import find_checkpoint
 from isogloss.phones.maps import map_file
 from isogloss.pipeline.digests import content_digest, file_digest, files_under, stat_digest
+from isogloss.pipeline.obstacles import aligns_by_ctc, uses_labels
 from isogloss.pipeline.run import Run
 
 # These stages are too dear to redo for each change to the source. Raise a number when a change alters the output.
-EMBEDDING_REVISION = TRAINING_REVISION = DECODING_REVISION = 1
+EMBEDDING_REVISION = TRAINING_REVISION = DECODING_REVISION = ALIGNMENT_REVISION = 1
 
 
 def audio_digest(wav_scp: Path) -> str:
@@ -37,8 +38,7 @@ def embed(run: Run) -> object:
 
 def g2p(run: Run) -> object:
     settings = run.settings.g2p
-    files = [Path(name) for name in (settings.dictionary, settings.model) if name and Path(name).is_file()]
-    return list(map(file_digest, files)), _maps([settings.phone_map])
+    return _files([settings.dictionary, settings.model]), _maps([settings.phone_map])
 
 
 def train_recognizer(run: Run) -> object:
@@ -50,6 +50,28 @@ def recognize(run: Run) -> object:
     name = settings.model
     model = name and (content_digest(Path(name)) if Path(name).is_dir() else find_checkpoint(name).identity)
     return DECODING_REVISION, model, _maps([settings.phone_map, settings.scoring_map]), _audio(run, "test", "analysis")
+
+
+def align(run: Run) -> object:
+    settings, data = run.settings, run.workdir / "data" / "all"
+    by_words = None if uses_labels(run) else (settings.g2p.model_dump(), g2p(run), _files([settings.align.mfa_model]))
+    by_ctc = (settings.recognize.model_dump(), recognize(run)) if aligns_by_ctc(run) else None
+    files = [audio_digest(data / name) for name in ("wav.scp", "labels.scp")]
+    return ALIGNMENT_REVISION, files, _maps(settings.align.phone_maps), by_words, by_ctc
+
+
+def quinphones(run: Run) -> object:
+    settings = run.settings.quinphones
+    encoders = [find_checkpoint(name).identity for name in (settings.encoder, *settings.map_encoders)]
+    return EMBEDDING_REVISION, encoders, audio_digest(run.workdir / "data" / "all" / "wav.scp")
+
+
+def probe(run: Run) -> object:
+    return _files([run.settings.probe.questions])
+
+
+def _files(names: Iterable[str | None]) -> list[str]:
+    return [file_digest(Path(name)) for name in names if name and Path(name).is_file()]
 
 
 def _maps(names: Iterable[str | None]) -> list[str]:

@@ -11,8 +11,9 @@ def download(run: Run) -> str | None:
 
 
 def g2p(run: Run) -> str | None:
-    data = run.workdir / "data" / "all"
-    return "the corpus has no transcripts" if (data / "utt2spk").exists() and not (data / "text").exists() else None
+    if "mismatch" not in run.settings.analyses and not aligns_by_ctc(run):
+        return "only mismatch and CTC alignment need it"
+    return "the corpus has no transcripts" if _lacks(run, "text") else None
 
 
 def after_g2p(run: Run) -> str | None:
@@ -22,3 +23,25 @@ def after_g2p(run: Run) -> str | None:
 
 def train_recognizer(run: Run) -> str | None:
     return after_g2p(run) or ("recognize.model gives a ready one" if run.settings.recognize.model else None)
+
+
+def align(run: Run) -> str | None:
+    if uses_labels(run):
+        return None
+    if _lacks(run, "text"):
+        return "the corpus has neither phone labels nor transcripts"
+    return after_g2p(run) if aligns_by_ctc(run) else None
+
+
+def uses_labels(run: Run) -> bool:
+    return run.settings.align.use_labels and not _lacks(run, "labels.scp")
+
+
+def aligns_by_ctc(run: Run) -> bool:
+    return "probe" in run.settings.analyses and run.settings.align.aligner == "ctc" and not uses_labels(run)
+
+
+def _lacks(run: Run, table: str) -> bool:
+    """Before stage 1 nothing is known to be lacking."""
+    data = run.workdir / "data" / "all"
+    return (data / "utt2spk").exists() and not (data / table).exists()

@@ -15,9 +15,10 @@ def selected(run: Run) -> list[Stage]:
     return [stage for stage in STAGES.values() if run.first_stage <= stage.number <= run.last_stage]
 
 
-def begin_next(run: Run, after: int) -> Stage | None:
+def begin_next(run: Run, finished: Stage | None) -> Stage | None:
     """Pass over the stages that are off or current, and prepare the first that is due."""
-    for stage in (stage for stage in selected(run) if stage.number > after):
+    stages = selected(run)
+    for stage in stages[stages.index(finished) + 1 if finished else 0 :]:
         if reason := stage.why_off(run):
             log.info("%s: off (%s)", stage, reason)
             continue
@@ -39,7 +40,7 @@ def forecast(run: Run) -> Iterator[str]:
             continue
         if not stage.output(run).stamp():
             reason = "first run"
-        elif waits := sorted(due & stage.reads.keys()):
+        elif waits := sorted(due & {source.name for source in stage.sources(run)}):
             reason = f"if the output of {' or '.join(waits)} changes"
         else:
             reason = stage.output(run).why_due(stage.fingerprint(run))

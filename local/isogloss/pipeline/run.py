@@ -11,10 +11,11 @@ from isogloss.pipeline.conf import Conf, Settings
 from isogloss.settings import Section
 
 RUN_FILE = Path("exp/run.json")
-_ENCODERS = ("embed.encoder", "recognizer.encoder")
+_ENCODERS = ("embed.encoder", "recognizer.encoder", "quinphones.encoder")
 _MAY_BE_PATHS = (
     *(*_ENCODERS, "g2p.dictionary", "g2p.model", "g2p.phone_map"),
-    *("recognize.model", "recognize.phone_map", "recognize.scoring_map"),
+    *("recognize.model", "recognize.phone_map", "recognize.scoring_map", "align.mfa_model", "probe.questions"),
+    *("align.phone_maps", "quinphones.map_encoders"),
 )
 # These mean what they say, even beside a file of that name.
 _KEYWORDS = ("corpus", "train", "cmudict")
@@ -78,10 +79,10 @@ def resolve(options: Namespace) -> Run:
         if value := getattr(options, option):
             conf.set(key, value, f"--{option}")
             overridden.append(key)
-    # Jobs run in the workdir, where a relative path would mean something else.
+    if options.encoder:
+        conf.set("quinphones.map_encoders", [], "--encoder")
     for key, value in zip(_MAY_BE_PATHS, attrgetter(*_MAY_BE_PATHS)(conf.resolve()), strict=True):
-        if value and value not in _KEYWORDS and (path := Path(value).expanduser()).exists():
-            conf.set(key, str(path.resolve()), "the settings")
+        conf.set(key, list(map(_absolute, value)) if isinstance(value, list) else value and _absolute(value), "")
     return Run(
         recipe=recipe,
         workdir=workdir,
@@ -94,6 +95,12 @@ def resolve(options: Namespace) -> Run:
         settings=conf.resolve(),
         overridden=overridden,
     )
+
+
+def _absolute(name: str) -> str:
+    """Jobs run in the workdir, where a relative path would mean something else."""
+    path = Path(name).expanduser()
+    return str(path.resolve()) if name not in _KEYWORDS and path.exists() else name
 
 
 def _find_recipe(name: str) -> Path:

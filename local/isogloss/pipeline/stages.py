@@ -30,6 +30,8 @@ class Stage:
     """It runs if any of these is on. Without any, it always runs."""
     obstacle: Callable[[Run], str | None] = lambda _: None
     """Any other reason for it to be off."""
+    does_without: Callable[[Run], tuple[str, ...]] = lambda _: ()
+    """Stages of `reads` that it has no use for under these settings."""
 
     def output(self, run: Run) -> Output:
         return Output(run.workdir / self.folder, self.name)
@@ -50,7 +52,9 @@ class Stage:
         return chosen
 
     def sources(self, run: Run) -> list["Stage"]:
-        return [STAGES[name] for name in self.reads if not STAGES[name].why_off(run)]
+        return [
+            STAGES[name] for name in self.reads if name not in self.does_without(run) and not STAGES[name].why_off(run)
+        ]
 
     def earlier_output(self, run: Run) -> dict[str, str]:
         return {stage.name: stage.output(run).content(self.reads[stage.name]) for stage in self.sources(run)}
@@ -67,7 +71,7 @@ class Stage:
         return f"stage {self.number} {self.name}"
 
 
-_MISMATCH = ("mismatch",)
+_MISMATCH, _PROBE = ("mismatch",), ("probe",)
 _ROLE_SETTINGS = ("recognizer.varieties", "recognizer.least_kept", "recognize.model", "mismatch.reference")
 
 
@@ -98,7 +102,7 @@ STAGES = {
             {"data": None},
             ("phones", "recognizer", "data"),
             inputs.g2p,
-            _MISMATCH,
+            _MISMATCH + _PROBE,
             obstacles.g2p,
         ),
         Stage(
@@ -109,7 +113,7 @@ STAGES = {
             {"g2p": _in(("train", "dev"), "phones")},
             (),
             inputs.train_recognizer,
-            _MISMATCH,
+            _MISMATCH + _PROBE,
             obstacles.train_recognizer,
         ),
         Stage(
@@ -134,11 +138,46 @@ STAGES = {
             obstacle=obstacles.after_g2p,
         ),
         Stage(
+            8,
+            "align",
+            "exp/align",
+            ("align",),
+            {"data": None, "train_recognizer": None},
+            (),
+            inputs.align,
+            _PROBE,
+            obstacles.align,
+            does_without=lambda run: () if obstacles.aligns_by_ctc(run) else ("train_recognizer",),
+        ),
+        # Apart from the probe, so that a change of k embeds nothing.
+        Stage(
+            9,
+            "quinphones",
+            "dump/quinphones",
+            ("quinphones",),
+            {"data": _in(("all",), "utt2lang"), "align": ("ctm",)},
+            (),
+            inputs.quinphones,
+            _PROBE,
+            obstacles.align,
+        ),
+        Stage(
+            9,
+            "probe",
+            "exp/probe",
+            ("probe", "seed"),
+            {"data": None, "align": None, "quinphones": None},
+            ("probe", "phones", "stats", "data"),
+            inputs.probe,
+            _PROBE,
+            obstacles.align,
+        ),
+        Stage(
             14,
             "report",
             "exp",
             ("title", "synthetic", "analyses"),
-            {"data": None, "embed": None, "landscape": None, "g2p": ("results.json",), "mismatch": None},
+            {"data": None, "embed": None, "landscape": None, "g2p": ("results.json",), "mismatch": None, "probe": None},
             ("report",),
         ),
     )

@@ -1,4 +1,4 @@
-"""`isogloss embed` and `isogloss mismatch`, each as a stage of its own outside any recipe."""
+"""`isogloss embed`, `mismatch` and `probe`, each as a stage of its own outside any recipe."""
 
 import logging
 from collections.abc import Iterator
@@ -18,6 +18,7 @@ from isogloss.pipeline.digests import digest
 from isogloss.pipeline.inputs import EMBEDDING_REVISION, audio_digest
 from isogloss.pipeline.lock import lock
 from isogloss.pipeline.output import Output
+from isogloss.probe.settings import ProbeSettings
 
 log = logging.getLogger(__name__)
 
@@ -63,6 +64,18 @@ def compare_transcriptions(
         output.publish()
     if default := results["default"]:
         log.info("%d findings from %d tests: %s", len(default["findings"]), default["tests"], out / "findings.tsv")
+
+
+def probe_vectors(data: Path, scp: Path, out: Path, settings: ProbeSettings, seed: int) -> None:
+    from isogloss.probe.entry import probe_files
+
+    with _locked(out, "probe") as output:
+        output.begin({})
+        results = probe_files(data, scp, output.aside, settings, seed)
+        output.publish()
+    for group, one in results["default"].get("groups", {}).items():
+        log.info("%s, %d features: {value:.3f} [{low:.3f}, {high:.3f}]".format(**one["score"]), group, one["features"])
+    log.info("Each feature's scores are in %s and %s", out / "default.tsv", out / "paper.tsv")
 
 
 @contextmanager

@@ -2,14 +2,18 @@
 
 import shutil
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from isogloss.pipeline.obstacles import aligns_by_ctc, uses_labels
 from isogloss.pipeline.output import versions
 from isogloss.pipeline.run import Run
 from isogloss.pipeline.stages import STAGES
 
 if TYPE_CHECKING:
+    from isogloss.align.with_ctc import CtcAligner
     from isogloss.encoders.store import StoreBuilder
+    from isogloss.probe.quinphones import QuinphoneEmbedding
     from isogloss.recognizer.recognition import Recognition
     from isogloss.recognizer.tuning import Tuning
 
@@ -78,10 +82,41 @@ def mismatch(run: Run, _job: int) -> None:
     analyse_stages(sets.root, decoded.root, own.aside, run.settings.mismatch, _provenance(run, "mismatch"))
 
 
+def score_frames(run: Run, job: int) -> None:
+    _ctc_aligner(run).score(run.gpus, job, run.jobs)
+
+
+def align(run: Run, _job: int) -> None:
+    from isogloss.align.stage import Aligner, align_corpus
+    from isogloss.align.with_mfa import align_with_mfa
+
+    output, settings = STAGES["align"].output(run), run.settings
+    aligner: Aligner | None = partial(align_with_mfa, model=settings.align.mfa_model, scratch=output.scratch)
+    aligner = None if uses_labels(run) else _ctc_aligner(run).align if aligns_by_ctc(run) else aligner
+    align_corpus(run.workdir / "data", output.aside, settings.align, settings.g2p, aligner)
+
+
+def embed_quinphones(run: Run, job: int) -> None:
+    _quinphones(run).compute(run.gpus, job, run.jobs)
+
+
+def archive_quinphones(run: Run, _job: int) -> None:
+    output = STAGES["quinphones"].output(run)
+    _quinphones(run).write(output.aside, output.root)
+
+
+def probe(run: Run, _job: int) -> None:
+    from isogloss.probe.entry import probe_stage
+
+    aligned, store, own = (STAGES[name].output(run) for name in ("align", "quinphones", "probe"))
+    settings, record = run.settings, _provenance(run, "probe")
+    probe_stage(run.workdir / "data", aligned.root, store.root, own.aside, settings.probe, settings.seed, record)
+
+
 def report(run: Run, _job: int) -> None:
     from isogloss.report.writer import write_report
 
-    settings, why_off = run.settings, {name: STAGES[name].why_off(run) for name in ("landscape", "mismatch")}
+    settings, why_off = run.settings, {name: STAGES[name].why_off(run) for name in ("landscape", "mismatch", "probe")}
     write_report(run.workdir, STAGES["report"].output(run).aside, settings.title, settings.synthetic, why_off)
 
 
@@ -96,9 +131,26 @@ def _tuning(run: Run) -> "Tuning":
 def _recognition(run: Run) -> "Recognition":
     from isogloss.recognizer.recognition import Recognition
 
-    sets, trained, own = (STAGES[name].output(run) for name in ("g2p", "train_recognizer", "recognize"))
-    settings = run.settings.recognize
-    return Recognition(sets.root, settings.model or str(trained.root / "model"), settings, own.scratch)
+    sets, own = (STAGES[name].output(run) for name in ("g2p", "recognize"))
+    return Recognition(sets.root, _recognizer(run), run.settings.recognize, own.scratch)
+
+
+def _ctc_aligner(run: Run) -> "CtcAligner":
+    from isogloss.align.with_ctc import CtcAligner
+
+    scratch = STAGES["align"].output(run).scratch
+    return CtcAligner(run.workdir / "data" / "all", _recognizer(run), run.settings.recognize, scratch)
+
+
+def _recognizer(run: Run) -> str:
+    return run.settings.recognize.model or str(STAGES["train_recognizer"].output(run).root / "model")
+
+
+def _quinphones(run: Run) -> "QuinphoneEmbedding":
+    from isogloss.probe.quinphones import QuinphoneEmbedding
+
+    aligned, own = (STAGES[name].output(run) for name in ("align", "quinphones"))
+    return QuinphoneEmbedding(run.workdir / "data" / "all", aligned.root / "ctm", run.settings.quinphones, own.scratch)
 
 
 def _store_builder(run: Run) -> "StoreBuilder":
@@ -120,5 +172,8 @@ def _provenance(run: Run, name: str) -> dict[str, Any]:
     }
 
 
-_ALL = (prepare, embed, archive, landscape, g2p, cache_frames, train_recognizer, decode, transcribe, mismatch, report)
+_ALL = (
+    *(prepare, embed, archive, landscape, g2p, cache_frames, train_recognizer, decode, transcribe, mismatch),
+    *(score_frames, align, embed_quinphones, archive_quinphones, probe, report),
+)
 WORK: dict[str, Callable[[Run, int], None]] = {work.__name__: work for work in _ALL}

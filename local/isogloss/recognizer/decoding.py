@@ -1,7 +1,6 @@
 """Greedy CTC decoding of audio of any length, to phones with times."""
 
 import itertools
-import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -11,9 +10,9 @@ import torch
 
 from isogloss.data.ctm import Mark
 from isogloss.data.stretches import Stretch
-from isogloss.data.text import read_text
 from isogloss.encoders.chunks import Chunks, Window
 from isogloss.encoders.encoder import FRAME_SECONDS, Encoder
+from isogloss.encoders.frames import save_frames, stored_frames
 from isogloss.encoders.runner import Runner
 from isogloss.phones.maps import Phones, spread
 from isogloss.recognizer.model import Model
@@ -24,17 +23,27 @@ _CONTEXT_FRAMES = 25
 _TRAILING_FRAMES = 6
 
 
-class TokenRunner(Runner[list[int]]):
-    """Each frame's best token."""
+class PosteriorRunner(Runner[np.ndarray]):
+    """Each frame's probability of each token."""
 
     def __init__(self, model: Model, precision: str, device: torch.device) -> None:
         super().__init__(model.checkpoint, model.top_layer, precision, device)
         self._head = model.head.to(device).eval()
 
     @torch.inference_mode()
-    def process(self, encoder: Encoder, clips: list[np.ndarray]) -> list[list[int]]:
+    def process(self, encoder: Encoder, clips: list[np.ndarray]) -> list[np.ndarray]:
         lengths = list(map(len, frames := encoder.top_frames(clips)))
-        return [own.tolist() for own in self._head(torch.cat(frames), lengths).argmax(1).cpu().split(lengths)]
+        return [own.numpy() for own in self._reduce(self._head(torch.cat(frames), lengths)).cpu().split(lengths)]
+
+    def _reduce(self, scores: torch.Tensor) -> torch.Tensor:
+        return scores.softmax(1).half()
+
+
+class TokenRunner(PosteriorRunner):
+    """Only each frame's best token."""
+
+    def _reduce(self, scores: torch.Tensor) -> torch.Tensor:
+        return scores.argmax(1).int()
 
 
 class Decoding:
@@ -44,24 +53,22 @@ class Decoding:
         wholes = sorted(set(stretches), key=lambda one: (str(one.location), one.start, one.end, str(one.channel)))
         self._spans = {whole: _spans(whole, window_seconds) for whole in wholes}
         windows = (Window("", _heard(whole, span)) for whole, spans in self._spans.items() for span in spans)
-        self._chunks = Chunks(windows, scratch, ".json")
+        self._chunks = Chunks(windows, scratch)
 
-    def compute(self, runner: TokenRunner, job: int = 1, jobs: int = 1) -> None:
-        self._chunks.compute(runner, _save, "recognising", job, jobs)
+    def compute(self, runner: PosteriorRunner, job: int = 1, jobs: int = 1) -> None:
+        self._chunks.compute(runner, save_frames, "recognising", job, jobs)
 
-    def results(self, tokens: Sequence[Phones]) -> Iterator[tuple[Stretch, list[Mark] | str]]:
-        """Each stretch's phones, timed from its start, or the reason why it has none."""
-        chunks = (json.loads(read_text(self._chunks.path(number))) for number in range(len(self._chunks.windows)))
-        outcomes = itertools.chain.from_iterable(chunks)
+    def results(self) -> Iterator[tuple[Stretch, np.ndarray | str]]:
+        """The runner's row for each frame of each stretch, or the reason why it has none."""
+        stored = stored_frames(self._chunks)
         for whole, spans in self._spans.items():
-            own = list(itertools.islice(outcomes, len(spans)))
-            if failure := next((outcome for outcome in own if isinstance(outcome, str)), None):
-                yield whole, failure
-                continue
-            kept = (
-                best[min(span.start, _CONTEXT_FRAMES) :][: len(span)] for span, best in zip(spans, own, strict=True)
-            )
-            yield whole, marks_of(list(itertools.chain(*kept)), tokens, whole.seconds)
+            kept, failure = [], None
+            for span, (_, rows) in zip(spans, stored, strict=False):
+                if isinstance(rows, str):
+                    failure = rows
+                else:
+                    kept.append(rows.load()[min(span.start, _CONTEXT_FRAMES) :][: len(span)])
+            yield whole, failure or np.concatenate(kept)
 
 
 def marks_of(best: Sequence[int], tokens: Sequence[Phones], seconds: float) -> list[Mark]:
@@ -88,8 +95,3 @@ def _heard(whole: Stretch, span: range) -> Stretch:
         whole.start + frame * FRAME_SECONDS for frame in (span.start - _CONTEXT_FRAMES, span.stop + _CONTEXT_FRAMES)
     )
     return whole._replace(start=max(start, whole.start), end=min(end, whole.end))
-
-
-def _save(path: Path, clips: list[np.ndarray | str], best: list[list[int]]) -> None:
-    decoded = iter(best)
-    path.write_text(json.dumps([clip if isinstance(clip, str) else next(decoded) for clip in clips]))

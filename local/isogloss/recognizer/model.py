@@ -73,7 +73,7 @@ def _ready(checkpoint: Checkpoint) -> Model:
     weight, bias = outer.affine("lm_head")
     tensors = {"output.weight": weight, "output.bias": bias}
     if normalise := config.get("do_stable_layer_norm", False):
-        norm = Weights(checkpoint, family_of(checkpoint).anchor).affine("encoder.layer_norm")
+        norm = outer.beside(family_of(checkpoint).anchor).affine("encoder.layer_norm")
         tensors |= dict(zip(("norm.weight", "norm.bias"), norm, strict=True))
     head = Head(checkpoint.width, 0, len(weight), normalise)
     head.load_state_dict(tensors)

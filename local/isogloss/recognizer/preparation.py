@@ -15,7 +15,6 @@ from isogloss.errors import IsoglossError
 from isogloss.phones.lexicon import write_lexicon
 from isogloss.phones.pronouncer import Pronouncer, Pronunciations
 from isogloss.phones.settings import G2pSettings
-from isogloss.phones.words import words_of
 from isogloss.recognizer.roles import Corpus, Roles, cast, part_sentences
 from isogloss.recognizer.settings import RecognizerSettings
 
@@ -79,7 +78,7 @@ def _words(name: str, data: DataDir, pronouncer: Pronouncer) -> dict[str, list[s
     if name != "analysis" and "phones" in data:
         return {}
     text = data.tables.get("text", {})
-    return {u: [part for word in words_of(text.get(u, "")) for part in pronouncer.parts(word)] for u in data.utterances}
+    return {u: pronouncer.words(text.get(u, "")) for u in data.utterances}
 
 
 def _write_words(words: _Words, found: Pronunciations, out: Path) -> None:
@@ -95,12 +94,11 @@ def _write_words(words: _Words, found: Pronunciations, out: Path) -> None:
 
 
 def _give_phones(roles: Roles, name: str, texts: dict[str, list[str]], found: Pronunciations) -> None:
-    """One word without phones costs the whole utterance, since its sounds would be pinned on its neighbours."""
     data, reasons = roles.sets[name], {}
     phones = data.tables.get("phones", {}) if not texts else {}
     for utterance, own in texts.items():
-        if unknown := [word for word in own if word in found.unknown]:
-            reasons[utterance] = f"a word has no phones: {unknown[0]}"
+        if reason := found.why_unusable(own):
+            reasons[utterance] = reason
         else:
             phones[utterance] = " ".join(phone for word in own for phone in found.lexicon[word][0])
     reasons = {u: "it has no transcript" for u in data.utterances if not phones.get(u)} | reasons

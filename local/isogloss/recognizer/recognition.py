@@ -16,7 +16,7 @@ from isogloss.data.text import write_json
 from isogloss.encoders.loading import pick_device
 from isogloss.phones.alignment import aligned_phones
 from isogloss.phones.maps import NO_PHONE, PhoneMap, Phones
-from isogloss.recognizer.decoding import Decoding, TokenRunner
+from isogloss.recognizer.decoding import Decoding, TokenRunner, marks_of
 from isogloss.recognizer.model import load_model
 from isogloss.recognizer.settings import RecognizeSettings
 from isogloss.stats.bootstrap import SpeakerBootstrap, estimate
@@ -42,7 +42,10 @@ class Recognition:
 
     def write(self, out: Path, seed: int) -> None:
         """Once all is decoded. Each set gets a folder with text, ctm and dropped."""
-        decoded = dict(self._decoding.results(self._model.tokens))
+        decoded = {
+            stretch: best if isinstance(best, str) else marks_of(best.tolist(), self._model.tokens, stretch.seconds)
+            for stretch, best in self._decoding.results()
+        }
         results: dict[str, Any] = {"format_version": FORMAT_VERSION, "encoder": self._model.checkpoint.name}
         for name, stretches in self._stretches.items():
             outcomes = {utterance: decoded[stretch] for utterance, stretch in stretches.items()}

@@ -88,15 +88,17 @@ class Tuning:
                 dropped[utterance] = f"too long to train on: over {LONGEST_CLIP_SECONDS:.0f} s. Cut it with segments"
             elif not labels:
                 dropped[utterance] = "none of its phones occurs in training"
-            elif fitting := [take for take in cached[utterance] if take.frames >= needed]:
+            elif fitting := [take for take in cached[utterance] if take.rows.frames >= needed]:
                 takes[utterance] = fitting
             else:
-                frames = max(take.frames for take in cached[utterance])
+                frames = max(take.rows.frames for take in cached[utterance])
                 dropped[utterance] = f"too short for its labels: {frames} frames, where CTC needs {needed}"
         return takes, dropped
 
 
 def _trained_layers(checkpoint: Checkpoint, settings: RecognizerSettings) -> range:
+    if checkpoint.config["model_type"] == "ecapa":
+        raise IsoglossError(f"{checkpoint.name} has no transformer to fine-tune. Change recognizer.encoder.")
     depth, frozen, trained = checkpoint.depth, settings.frozen_layers, settings.trained_layers
     first = depth // 2 if frozen == "auto" else frozen
     if first > depth:
@@ -143,11 +145,14 @@ class _Job:
         """One take of each utterance, in batches of like lengths."""
         generator = np.random.default_rng(seed)
         takes = [own[int(generator.integers(len(own)))] for own in utterances]
-        takes.sort(key=lambda take: take.frames * generator.uniform(1 - _BUCKET_BLUR, 1 + _BUCKET_BLUR))
+        takes.sort(key=lambda take: take.rows.frames * generator.uniform(1 - _BUCKET_BLUR, 1 + _BUCKET_BLUR))
         batches = list(itertools.batched(takes, self.settings.batch_size))
         return [batches[index] for index in generator.permutation(len(batches))]
 
     def _load(self, takes: list[Take]) -> tuple[list[str], dict[str, Any]]:
         names = [take.utterance for take in takes]
-        frames, lengths = torch.cat([take.load() for take in takes]), [take.frames for take in takes]
+        frames, lengths = (
+            torch.from_numpy(np.concatenate([take.rows.load() for take in takes])),
+            [take.rows.frames for take in takes],
+        )
         return names, {"frames": frames, "lengths": lengths, "targets": [self.targets[name] for name in names]}

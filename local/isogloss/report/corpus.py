@@ -14,7 +14,10 @@ _LEFT_OUT = {
     "data/standard/dropped": "of the standard corpus that are unusable",
     "exp/recognizer/dropped": "not trained on",
     "exp/recognize/analysis/dropped": "not decoded",
-    "exp/mismatch/dropped": "not aligned",
+    "exp/mismatch/dropped": "not compared",
+    "exp/align/dropped": "without phone times",
+    "dump/quinphones/skipped": "or chunks that are too short to probe",
+    "dump/quinphones/dropped": "whose chunks were not embedded",
     "data/excluded": "excluded by the recipe's settings",
 }
 

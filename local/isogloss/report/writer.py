@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from isogloss.data.text import read_json, write_json, write_text
-from isogloss.report import corpus, landscape, mismatch
+from isogloss.report import corpus, landscape, mismatch, probe
 from isogloss.report.document import Block, Figure, Heading, Paragraph, Table, to_html, to_markdown
 
 # Each module has `summary` and `section`.
-_ANALYSES = {"landscape": landscape, "mismatch": mismatch}
+_ANALYSES = {"landscape": landscape, "mismatch": mismatch, "probe": probe}
 
 
 def write_report(workdir: Path, out: Path, title: str, synthetic: bool, why_off: Mapping[str, str | None]) -> None:

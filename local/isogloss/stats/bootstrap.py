@@ -42,6 +42,11 @@ class SpeakerBootstrap:
         """[1 + replicates, class]: the items' values summed by class, first as they are and then resampled."""
         return self._weights @ csr_array((values.astype(float), (speakers, classes)), (self._speakers, count))
 
+    def column_sums(self, speakers: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """[1 + replicates, column] from [items, column]."""
+        owners = csr_array((np.ones(len(speakers), np.float32), (speakers, np.arange(len(speakers)))))
+        return (self._weights @ (owners @ values.astype(np.float32))).astype(float)
+
     def evaluate(
         self, speakers: np.ndarray, truth: np.ndarray, predicted: np.ndarray, names: list[str]
     ) -> dict[str, Any]:

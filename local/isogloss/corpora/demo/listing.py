@@ -25,6 +25,7 @@ def _list(corpus: Path) -> DataDir:
     columns = {"utt2spk": "speaker", "utt2lang": "variety", "text": "text"}
     tables = {file: {name: row[column] for name, row in rows.items()} for file, column in columns.items()}
     tables["wav.scp"] = {name: str(corpus / row["file"]) for name, row in rows.items()}
+    tables["labels.scp"] = dict.fromkeys(rows, str(corpus / "phones.ctm"))
     tables["spk2gender"] = {row["speaker"]: row["sex"] for row in rows.values()}
     tables["lang2group"] = {row["variety"]: row["group"] for row in rows.values()}
     return DataDir(tables)

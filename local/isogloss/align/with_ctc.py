@@ -1,0 +1,90 @@
+"""Forced alignment with the phone recogniser's scores."""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torchaudio.functional import forced_align
+
+from isogloss.data.checks import load_data_dir
+from isogloss.data.ctm import Mark
+from isogloss.data.datadir import DataDir
+from isogloss.data.stretches import Stretch, known_stretches
+from isogloss.encoders.encoder import FRAME_SECONDS
+from isogloss.encoders.loading import pick_device
+from isogloss.errors import IsoglossError
+from isogloss.phones.alignment import LONGEST, closest_variants, unit_costs
+from isogloss.phones.lexicon import Lexicon
+from isogloss.phones.maps import PhoneMap, Phones
+from isogloss.recognizer.decoding import Decoding, PosteriorRunner
+from isogloss.recognizer.model import load_model
+from isogloss.recognizer.settings import RecognizeSettings
+
+# Two spikes further apart than twice this have a pause between them.
+_REACH_FRAMES = 6
+
+type Words = Sequence[Sequence[Phones]]
+"""Each word's variants."""
+
+
+class CtcAligner:
+    def __init__(self, data_dir: Path, model: str, settings: RecognizeSettings, scratch: Path) -> None:
+        self._stretches = known_stretches(load_data_dir(data_dir, needed=("wav.scp", "utt2dur")))
+        self._settings, self._model = settings, load_model(model)
+        if any(len(token) > 1 for token in self._model.tokens):
+            raise IsoglossError("CTC alignment needs one token for each phone. Set recognizer.units to 0.")
+        self._decoding = Decoding(self._stretches.values(), settings.window_seconds, scratch)
+
+    def score(self, gpus: int, job: int = 1, jobs: int = 1) -> None:
+        self._decoding.compute(
+            PosteriorRunner(self._model, self._settings.precision, pick_device(gpus, job)), job, jobs
+        )
+
+    def align(
+        self, _data: DataDir, texts: Mapping[str, Sequence[str]], lexicon: Lexicon
+    ) -> Iterator[tuple[str, list[Mark] | str]]:
+        """Once all is scored. Tokens that map to one phone pool their probability, and the rest join the blank."""
+        to_phones = PhoneMap(self._settings.phone_map)
+        heard = [to_phones(token)[-1:] or ("",) for token in self._model.tokens]
+        wanted = {phone for variants in lexicon.values() for variant in variants for phone in variant}
+        names = ["", *sorted(wanted)]
+        pooling = np.array([[(name,) == own for name in names] for own in heard], np.float32)
+        # A phone that the recogniser lacks may lie wherever any phone does.
+        pooling[:, ~pooling.any(0)] = (1 - pooling[:, :1]) / len(names)
+        owners: dict[Stretch, list[str]] = {}
+        for utterance in texts:
+            owners.setdefault(self._stretches[utterance], []).append(utterance)
+        for stretch, posteriors in self._decoding.results():
+            for utterance in owners.get(stretch, []):
+                if isinstance(posteriors, str):
+                    yield utterance, posteriors
+                else:
+                    yield (
+                        utterance,
+                        _align(
+                            np.log(posteriors @ pooling + 1e-8), names, [lexicon[word] for word in texts[utterance]]
+                        ),
+                    )
+
+
+def _align(scores: np.ndarray, names: list[str], words: Words) -> list[Mark] | str:
+    number = {name: code for code, name in enumerate(names)}
+    variants = [[number[phone] for phone in variant] for word in words for variant in word]
+    if (total := sum(map(len, variants))) > LONGEST:
+        return f"it has {total:,} phones. Cut it into shorter utterances"
+    ends = [np.cumsum([0, *map(len, parts)], dtype=np.int32) for parts in (variants, words)]
+    said = np.array([code for code, _ in itertools.groupby(scores.argmax(1)) if code], np.int32)
+    picks = closest_variants(np.concatenate(variants, dtype=np.int32), ends[0], ends[1], said, unit_costs(len(names)))
+    targets = [code for index in ends[1][:-1] + picks for code in variants[index]]
+    if len(scores) < len(targets) + sum(first == second for first, second in itertools.pairwise(targets)):
+        return f"too short for its {len(targets)} phones"
+    path = forced_align(torch.from_numpy(scores)[None], torch.tensor([targets]))[0][0].numpy()
+    starts, stops = (np.flatnonzero((path > 0) & (np.diff(path, **{edge: 0}) != 0)) for edge in ("prepend", "append"))
+    # A spike lies inside its phone, so a boundary is put half way between two.
+    middles = (stops[:-1] + 1 + starts[1:]) / 2
+    first = np.maximum(np.append(0, middles), starts - _REACH_FRAMES)
+    last = np.minimum(np.append(middles, len(path)), stops + 1 + _REACH_FRAMES)
+    times = zip((first * FRAME_SECONDS).tolist(), (last * FRAME_SECONDS).tolist(), strict=True)
+    return [Mark(names[code], *own) for code, own in zip(targets, times, strict=True)]

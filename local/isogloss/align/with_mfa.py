@@ -1,0 +1,73 @@
+"""Forced alignment by MFA, with a model that it trains on the corpus itself or with a given one."""
+
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import soundfile
+
+from isogloss.data.alignments import read_alignment
+from isogloss.data.audio import SAMPLE_RATE, AudioError
+from isogloss.data.ctm import Mark
+from isogloss.data.datadir import DataDir
+from isogloss.data.stretches import StretchReader, known_stretches
+from isogloss.data.text import write_json, write_text
+from isogloss.machine import core_count
+from isogloss.phones import mfa
+from isogloss.phones.lexicon import Lexicon, write_lexicon
+
+# MFA's own schedule is sized for hundreds of hours, and its later rounds add little to the boundaries.
+_SCHEDULE = {
+    "beam": 20,
+    "retry_beam": 400,
+    "training": [
+        {"monophone": {"subset": 2000, "num_iterations": 25, "max_gaussians": 500, "boost_silence": 1.25}},
+        {"triphone": {"subset": 10_000, "num_iterations": 15, "num_leaves": 500, "max_gaussians": 3000}},
+    ],
+}
+
+
+def align_with_mfa(
+    data: DataDir, texts: Mapping[str, Sequence[str]], lexicon: Lexicon, model: str | None, scratch: Path
+) -> Iterator[tuple[str, list[Mark] | str]]:
+    """MFA sees only plain names for files, speakers and words, so that its normalisation can change nothing."""
+    word_names = {word: _plain_name(number) for number, word in enumerate(sorted(lexicon))}
+    speakers = {name: f"s{number}" for number, name in enumerate(sorted(set(data["utt2spk"].values())))}
+    places = {u: Path(speakers[data["utt2spk"][u]], f"u{number}") for number, u in enumerate(sorted(texts))}
+    stretches, failures = known_stretches(data), {}
+    with tempfile.TemporaryDirectory(dir=scratch) as private, StretchReader() as reader:
+        folder = Path(private)
+        for utterance, place in places.items():
+            try:
+                samples = reader.read(stretches[utterance])
+            except AudioError as error:
+                failures[utterance] = str(error)
+                continue
+            write_text(folder / "corpus" / f"{place}.lab", " ".join(word_names[word] for word in texts[utterance]))
+            soundfile.write(folder / "corpus" / f"{place}.wav", samples.clip(-1, 1), SAMPLE_RATE, "PCM_16")
+        write_lexicon(folder / "words.dict", {word_names[word]: variants for word, variants in lexicon.items()})
+        _run(folder, model)
+        for utterance, place in places.items():
+            grid = folder / "aligned" / f"{place}.TextGrid"
+            yield (
+                utterance,
+                read_alignment(grid) if grid.exists() else failures.get(utterance, "MFA could not align it"),
+            )
+
+
+def _run(folder: Path, model: str | None) -> None:
+    common: list[str | Path] = [folder / "corpus", folder / "words.dict"]
+    if model:
+        archive = mfa.fetch("acoustic", model) if model.startswith(mfa.RELEASED) else Path(model)
+        mfa.metadata(archive, "align.mfa_model")
+        arguments = ["align", *common, archive, folder / "aligned"]
+    else:
+        write_json(folder / "schedule.yaml", _SCHEDULE)
+        arguments = ["train", *common, folder / "model.zip", "--output_directory", folder / "aligned"]
+        arguments += ["--config_path", folder / "schedule.yaml"]
+    remedy = "Check that the transcripts match the audio and the model's phones, or set align.aligner to ctc."
+    mfa.run(folder / "work", "mfa", *arguments, "--num_jobs", str(core_count()), doing="MFA", remedy=remedy)
+
+
+def _plain_name(number: int) -> str:
+    return "w" + "".join("abcdefghij"[int(digit)] for digit in str(number))

@@ -1,0 +1,125 @@
+"""Both protocols on one or several sets of vectors, with one neighbour search for each set."""
+
+import logging
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from isogloss.data.datadir import DataDir
+from isogloss.data.sheets import write_sheet
+from isogloss.errors import IsoglossError
+from isogloss.probe.default import DisjointProbe, scaled_threshold
+from isogloss.probe.neighbours import Rules, search
+from isogloss.probe.paper import paper_results, split
+from isogloss.probe.settings import ProbeSettings
+from isogloss.probe.targets import Targets
+from isogloss.progress import Progress
+
+FORMAT_VERSION = 1
+_COLUMNS = {
+    "default": ("group", "name", "score", "low", "high", "hit_rate", "false_alarm_rate", "instances"),
+    "paper": ("group", "name", "score", "f1", "dummy_f1", "instances"),
+}
+log = logging.getLogger(__name__)
+
+type Results = dict[str, Any]
+
+
+class Probe:
+    def __init__(self, data: DataDir, questions: Path | None, settings: ProbeSettings, seed: int) -> None:
+        self.targets = targets = Targets.of(data, questions)
+        self._settings, self._seed, count = settings, seed, len(targets.variety)
+        self.split = split(targets, settings.test_share, seed)
+        # The paper's test chunks come first. Then as many others as the limit allows.
+        others = np.random.default_rng(seed).permutation(np.setdiff1d(np.arange(count), self.split.test))
+        self.queries = np.concatenate([self.split.test, others[: max(settings.most_queries - len(self.split.test), 0)]])
+        keys, self._probes, self._lacking = {}, {}, {}
+        if len(self.split.train) >= settings.k and len(self.split.test):
+            keys["paper"] = np.isin(np.arange(count), self.split.train, invert=True), np.ones(len(self.queries))
+        else:
+            sizes = f"{len(self.split.train)} chunks to train and {len(self.split.test)} to test"
+            self._lacking["paper"] = f"its split leaves {sizes}, with k = {settings.k}"
+        plans = {
+            "speaker": (("phone", "class", "variety"), targets.unit),
+            "utterance": (("speaker",), targets.utterance),
+        }
+        for name, (groups, unit) in plans.items():
+            if unit is None or targets.unit is None:
+                self._lacking[name] = "the corpus names no speakers"
+            elif count - np.bincount(unit).max() < settings.k:
+                self._lacking[name] = f"some {name} leaves fewer than k = {settings.k} chunks of other {name}s"
+            else:
+                keys[name] = unit, unit[self.queries]
+                self._probes[name] = DisjointProbe(targets, groups, unit, name, self.queries, settings, seed)
+        if not keys:
+            causes = "; ".join(dict.fromkeys(self._lacking.values()))
+            raise IsoglossError(f"nothing can be probed: {causes}. Give more data, or lower probe.k.")
+        self._rule_names = list(keys)
+        self._rules = Rules(*(np.array(side, np.int32) for side in zip(*keys.values(), strict=True)))
+
+    def run(self, views: Mapping[str, Callable[[], np.ndarray]], main: str, out: Path) -> Results:
+        """Each view loads its vectors. All get the default protocol's group scores; `main` gets everything."""
+        by_view = {}
+        with Progress("probing", len(views), "layers") as progress:
+            for name, load in views.items():
+                by_view[name] = self.of(load(), in_full=name == main)
+                progress.advance()
+        results = by_view[main]
+        for protocol, header in _COLUMNS.items():
+            if "skipped" in results[protocol]:
+                log.warning("The %s protocol was not run: %s", protocol, results[protocol]["skipped"])
+            write_sheet(
+                out / f"{protocol}.tsv",
+                header,
+                ([one[c] for c in header] for one in results[protocol].get("features", [])),
+            )
+        dropped = ((protocol, *one.values()) for protocol in _COLUMNS for one in results[protocol].get("dropped", []))
+        write_sheet(out / "dropped_features.tsv", ("protocol", "group", "name", "reason"), dropped)
+        layers = {name: found["default"].get("groups", {}) for name, found in by_view.items()}
+        about = {
+            "format_version": FORMAT_VERSION,
+            "view": main,
+            "chunks": len(self.targets.variety),
+            "k": self._settings.k,
+        }
+        return about | results | {"layers": layers, "phone_sets": self._phone_sets()}
+
+    def of(self, vectors: np.ndarray, in_full: bool = True) -> Results:
+        settings = self._settings
+        found = search(vectors, self.queries, self._rules, settings.k, settings.search == "exact")
+        neighbours = dict(zip(self._rule_names, found.indices, strict=True))
+        results: Results = {"search_recall": found.recall, "default": self._default(neighbours, in_full)}
+        if "paper" in self._lacking:
+            results["paper"] = {"skipped": self._lacking["paper"]}
+        elif in_full:
+            own = neighbours["paper"][: len(self.split.test)]
+            results["paper"] = paper_results(self.targets, self.split, own, settings, self._seed)
+        return results
+
+    def _default(self, neighbours: Mapping[str, np.ndarray], in_full: bool) -> Results:
+        if "speaker" not in self._probes:
+            return {"skipped": self._lacking["speaker"]}
+        threshold = scaled_threshold(len(self.targets.variety), self._settings)
+        results: Results = {"groups": {}, "features": [], "dropped": [], "queries": len(self.queries)}
+        results |= {"min_instances": threshold, "scaled_down": threshold < self._settings.min_instances}
+        for name, probe in self._probes.items():
+            groups, features = probe.results(neighbours[name])
+            results["groups"] |= groups
+            results["features"] += features
+            results["dropped"] += probe.dropped
+        if in_full:
+            results["separating_phones"] = self._probes["speaker"].separating_phones(
+                neighbours["speaker"], self.queries
+            )
+        return results
+
+    def _phone_sets(self) -> dict[str, list[str]]:
+        targets = self.targets
+        phones, varieties = targets.columns("phone"), targets.columns("variety")
+        counts = (targets.present[:, varieties].T @ targets.present[:, phones]).toarray()
+        return {
+            targets.features[variety].name: [targets.features[phone].name for phone in phones[own > 0]]
+            for variety, own in zip(varieties, counts, strict=True)
+        }

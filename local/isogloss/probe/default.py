@@ -1,0 +1,106 @@
+"""The default protocol: neighbours from other speakers, and a score that is 0 by chance however rare the feature."""
+
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from isogloss.probe.settings import ProbeSettings
+from isogloss.probe.targets import Targets
+from isogloss.stats.bootstrap import SpeakerBootstrap, estimate
+from isogloss.stats.metrics import ratio
+
+# A corpus of this many chunks or more gets the full threshold. No corpus gets under a tenth of it.
+_FULL_SIZE = 20_000
+_FEWEST_QUERIES = 10
+_MOST_RANKED = 10
+
+
+def scaled_threshold(chunks: int, settings: ProbeSettings) -> int:
+    return max(1, round(settings.min_instances * float(np.clip(chunks / _FULL_SIZE, 0.1, 1))))
+
+
+class DisjointProbe:
+    """Probes some groups with neighbours that lie outside the query's unit: its speaker, or its utterance."""
+
+    def __init__(
+        self,
+        targets: Targets,
+        groups: tuple[str, ...],
+        unit: np.ndarray,
+        unit_name: str,
+        queries: np.ndarray,
+        settings: ProbeSettings,
+        seed: int,
+    ) -> None:
+        self._targets, self._groups, self._k = targets, groups, settings.k
+        wanted = np.concatenate([targets.columns(group) for group in groups])
+        by_unit = csr_array((np.ones(len(unit), np.float32), (unit, np.arange(len(unit))))) @ targets.present[:, wanted]
+        totals, units = by_unit.sum(0).astype(int), (by_unit > 0).sum(0)
+        rarer = np.minimum(totals, len(unit) - totals)
+        asked = targets.present[queries][:, wanted].sum(0)
+        one_sided = np.flatnonzero(np.isin(asked, [0, len(queries)]))
+        reasons = dict.fromkeys(one_sided, "the tested chunks all have it, or all lack it")
+        for n in np.flatnonzero(rarer < scaled_threshold(len(unit), settings)):
+            reasons[n] = f"only {rarer[n]} chunks {'have' if rarer[n] == totals[n] else 'lack'} it"
+        reasons |= dict.fromkeys(np.flatnonzero(units < 2), f"only one {unit_name} has it")
+        kept = np.array([n for n in range(len(wanted)) if n not in reasons], int)
+        self.dropped = [targets.features[wanted[n]]._asdict() | {"reason": reasons[n]} for n in sorted(reasons)]
+        self._columns, self._instances = wanted[kept], totals[kept]
+        self._truth = targets.truth(queries, self._columns)
+        own, self._unit = np.unique(unit[queries], return_inverse=True)
+        # A feature is predicted where it is commoner among the neighbours than among all chunks that could be one.
+        chance = (totals[kept] - by_unit[own][:, kept].toarray()) / (len(unit) - np.bincount(unit)[own])[:, None]
+        self._most_votes_against = np.floor(self._k * chance).astype(np.int8)[self._unit]
+        self._bootstrap = SpeakerBootstrap(self._unit, targets.variety[queries], settings.bootstrap, seed)
+
+    def results(self, neighbours: np.ndarray) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+        """By group and by feature: the hit rate less the false alarm rate."""
+        said = self._said(neighbours)
+        hits, alarms = self._rate(said, self._truth), self._rate(said, ~self._truth)
+        scores = hits - alarms
+        features = [
+            self._targets.features[column]._asdict()
+            | dict(zip(("score", "low", "high"), estimate(scores[:, n]).values(), strict=True))
+            | {"hit_rate": hits[0, n], "false_alarm_rate": alarms[0, n], "instances": int(self._instances[n])}
+            for n, column in enumerate(self._columns)
+        ]
+        members = {group: scores[:, np.isin(self._columns, self._targets.columns(group))] for group in self._groups}
+        groups = {
+            group: {"features": own.shape[1], "score": estimate(own.mean(1)), "deviation": own[0].std()}
+            for group, own in members.items()
+            if own.size
+        }
+        return groups, features
+
+    def separating_phones(self, neighbours: np.ndarray, queries: np.ndarray) -> dict[str, list[dict[str, Any]]]:
+        """Each variety's score among the chunks that hold a phone, best first by the low end of its interval.
+
+        A phone that other varieties hardly have is set against their false alarms over all chunks.
+        """
+        said, phones, ranking = self._said(neighbours), self._targets.columns("phone"), {}
+        holds = self._targets.truth(queries, phones)
+        for n in np.flatnonzero(np.isin(self._columns, self._targets.columns("variety"))):
+            mine, others = holds & self._truth[:, n, None], holds & ~self._truth[:, n, None]
+            others[:, others.sum(0) < _FEWEST_QUERIES] = ~self._truth[:, n, None]
+            scores = self._rate(said[:, n, None], mine) - self._rate(said[:, n, None], others)
+            rows = [
+                {
+                    "phone": self._targets.features[phones[p]].name,
+                    "score": estimate(scores[:, p]),
+                    "chunks": int(mine[:, p].sum()),
+                }
+                for p in np.flatnonzero(mine.sum(0) >= _FEWEST_QUERIES)
+                if len(np.unique(self._unit[mine[:, p]])) > 1
+            ]
+            name = self._targets.features[self._columns[n]].name
+            ranking[name] = sorted(rows, key=lambda row: -row["score"]["low"])[:_MOST_RANKED]
+        return ranking
+
+    def _said(self, neighbours: np.ndarray) -> np.ndarray:
+        return self._targets.votes(neighbours, self._columns) > self._most_votes_against
+
+    def _rate(self, said: np.ndarray, among: np.ndarray) -> np.ndarray:
+        """[1 + replicates, columns]. A replicate without such chunks keeps the sample's rate."""
+        part, whole = (self._bootstrap.column_sums(self._unit, values) for values in (said & among, among))
+        return np.where(whole > 0, rates := ratio(part, whole), rates[0])

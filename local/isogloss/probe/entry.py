@@ -1,0 +1,98 @@
+"""The probe's two ways in: a user's own vectors, or the quinphones of stage 9."""
+
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from isogloss.data.arks import read_ark, read_vectors
+from isogloss.data.checks import load_data_dir
+from isogloss.data.datadir import DataDir
+from isogloss.data.dropped import record_dropped
+from isogloss.data.tables import invert, read_keys
+from isogloss.data.text import read_json, write_json
+from isogloss.encoders.store import Store
+from isogloss.encoders.views import View
+from isogloss.errors import IsoglossError
+from isogloss.probe.analysis import Probe
+from isogloss.probe.quinphones import mapped_utterances
+from isogloss.probe.settings import ProbeSettings
+
+_PERPLEXITY = 30
+
+
+def probe_files(data_dir: Path, scp: Path, out: Path, settings: ProbeSettings, seed: int) -> dict[str, Any]:
+    data, listed = load_data_dir(data_dir, needed=("utt2spk", "utt2lang")), set(read_keys(scp))
+    if listed.isdisjoint(data["utt2spk"]):
+        raise IsoglossError(f"{scp}:1: no line starts with an utterance of {data_dir}. Give the scp of that data dir.")
+    dropped = {name: f"{scp.name} has no vector for it" for name in data.utterances if name not in listed}
+    record_dropped(out / "dropped", dropped, len(data.utterances), max_fraction=1)
+    data = data.subset(listed & data["utt2spk"].keys()) if dropped else data
+    probe = Probe(data, _questions(settings, data_dir), settings, seed)
+    results = probe.run({scp.stem: partial(read_vectors, scp, data.utterances)}, scp.stem, out)
+    write_json(out / "results.json", results | {"settings": settings.model_dump(mode="json")})
+    return results
+
+
+def probe_stage(
+    data_dir: Path,
+    aligned: Path,
+    store_dir: Path,
+    out: Path,
+    settings: ProbeSettings,
+    seed: int,
+    provenance: dict[str, Any],
+) -> None:
+    data, store = load_data_dir(data_dir / "all", needed=("utt2spk", "utt2lang")), Store(store_dir)
+    source = store.snippets["utt2uniq"]
+    labels = {name: {chunk: data[name][own] for chunk, own in source.items()} for name in ("utt2spk", "utt2lang")}
+    usual = View(*store.description["usual_view"])
+    main = usual if settings.layer == "auto" else View(settings.layer, "mean")
+    if main not in store.views:
+        raise IsoglossError(f"layer {main.layer} was not embedded. Add it to quinphones.layers, or change probe.layer.")
+    probe = Probe(DataDir(store.snippets.tables | labels), _questions(settings, data_dir), settings, seed)
+    results = probe.run({str(view): partial(store.vectors, view) for view in store.views}, str(main), out)
+    results |= {"encoder": store.description["encoder"], "views": store.views, "provenance": provenance}
+    results |= {"alignment": read_json(aligned / "results.json"), "maps": _maps(data, store, main)}
+    write_json(out / "results.json", results)
+
+
+def _questions(settings: ProbeSettings, folder: Path) -> Path | None:
+    own = folder / "questions.hed"
+    return Path(settings.questions) if settings.questions else own if own.exists() else None
+
+
+def _maps(data: DataDir, store: Store, main: View) -> list[dict[str, Any]]:
+    """Without encoders of its own, the figure shows the mean of each utterance's chunks."""
+    maps = []
+    for folder in sorted(store.folder.glob("map[0-9]*")):
+        about = read_json(folder / "embeddings.json")
+        vectors = dict(read_ark(folder / f"{View(*about['usual_view'])}.ark"))
+        maps.append(_map(about["encoder"]["name"], vectors, data))
+    if not maps:
+        chunks, rows = (
+            invert(store.snippets["utt2uniq"]),
+            dict(zip(store.snippets.utterances, store.vectors(main), strict=True)),
+        )
+        means = {
+            u: np.mean([rows[chunk] for chunk in chunks[u]], axis=0) for u in mapped_utterances(data) if u in chunks
+        }
+        maps.append(_map(f"{store.description['encoder']['name']}, mean of chunks", means, data))
+    return [one for one in maps if one["points"]]
+
+
+def _map(title: str, vectors: Mapping[str, np.ndarray], data: DataDir) -> dict[str, Any]:
+    from sklearn.manifold import TSNE
+
+    points = []
+    if len(vectors) > 3:
+        tsne = TSNE(perplexity=min(_PERPLEXITY, (len(vectors) - 1) / 3), random_state=0, n_jobs=1)
+        for utterance, place in zip(
+            vectors, tsne.fit_transform(np.stack(list(vectors.values()))).tolist(), strict=True
+        ):
+            speaker = data["utt2spk"][utterance]
+            sex = data.tables.get("spk2gender", {}).get(speaker, "unknown")
+            points.append({"place": place, "variety": data["utt2lang"][utterance], "speaker": speaker, "sex": sex})
+    return {"title": title, "points": points}
