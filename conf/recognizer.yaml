@@ -8,30 +8,28 @@ encoder: whisper-small
 # The frozen layers run once, and their output is cached. auto is half of the encoder.
 frozen_layers: auto
 # How many layers above them are fine-tuned, or all. Any higher ones are dropped.
-trained_layers: 2
+trained_layers: 1
 # Channels of the convolution before the output layer. 0 leaves it out.
-head_width: 256
+head_width: 512
 # The number of sentencepiece units over phones. 0 keeps one token for each phone.
 units: 0
 # Each epoch takes each utterance at one of these speeds.
-speeds: [0.9, 1.0, 1.1]
-dropout: 0.2
+speeds: [0.85, 0.92, 1.0, 1.08, 1.15]
+dropout: 0.1
 # The share of frames that training masks.
-time_mask: 0.1
-# Above 0, each batch runs twice under different masks, and the two outputs are pulled together with this weight.
-consistency: 0
-epochs: 30
+time_mask: 0
+epochs: 25
 # Utterances in a batch, and batches in an update.
 batch_size: 4
 accumulate: 1
 learning_rate: 1.0e-4
-head_learning_rate: 1.0e-3
+head_learning_rate: 4.0e-4
 # The rates rise over this share of the steps, then fall to zero.
 warmup: 0.1
 # Stop after this many epochs without a better dev loss, or null.
 patience: null
 # The model is the mean of this many epochs, those with the lowest dev PER.
-average: 5
+average: 10
 # auto, fp32 or bf16. auto trains in mixed precision where the hardware has bf16.
 precision: auto
 # The stage fails if more than this share of utterances is unusable.

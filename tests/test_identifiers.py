@@ -1,6 +1,7 @@
 """The VoxLingua107 encoders against SpeechBrain's own modules, on random weights in the real file layout."""
 
 import json
+import sys
 
 import numpy as np
 import torch
@@ -8,11 +9,16 @@ import transformers
 from speechbrain.lobes.features import Fbank
 from speechbrain.lobes.models.ECAPA_TDNN import ECAPA_TDNN, AttentiveStatisticsPooling
 from speechbrain.processing.features import InputNormalization
+from speechbrain.utils.importutils import LazyModule
 
 from helpers import RATE, noise, tiny_checkpoint
 from isogloss.encoders.checkpoint import find_checkpoint
 from isogloss.encoders.embedder import Embedder
 from isogloss.encoders.views import views_of
+
+# Its lazy stand-ins for optional packages raise when hypothesis or torch looks through sys.modules.
+for _name in [name for name, module in sys.modules.items() if isinstance(module, LazyModule)]:
+    del sys.modules[_name]
 
 CLIPS = [
     noise(seconds, seed) * np.linspace(0, 1, round(seconds * RATE), dtype=np.float32)

@@ -71,7 +71,11 @@ def test_every_real_textgrid_gives_the_published_number_of_phones(real_data, tmp
     counts = {"aeb": 208, "ajp": 245, "ffm": 191, "fub": 93, "hak": 126, "wuu": 175}
     for language, count in counts.items():
         with zipfile.ZipFile(real_data / f"voxangeles/data/audited_aligned/{language}.zip") as archive:
-            grids = [archive.extract(name, tmp_path) for name in archive.namelist() if name.endswith(".TextGrid")]
+            grids = [
+                archive.extract(name, tmp_path)
+                for name in archive.namelist()
+                if name.endswith(".TextGrid") and "/._" not in name
+            ]
         marks = [read_alignment(tmp_path / grid) for grid in grids]
         assert sum(map(len, marks)) == count
         assert all(one.end <= following.start for own in marks for one, following in itertools.pairwise(own))

@@ -20,7 +20,7 @@ def test_timit_in_the_ldc_layout_keeps_its_test_set_and_trains_on_no_sa_sentence
             write_audio(place / f"{name}.WAV.wav", noise(1))
     write_files(tmp_path / "corpus" / "DOC", {"TIMITDIC.TXT": "; two words\ntwo  /t uw1/\nuse~n  /y uw1 s/\n"})
     timit.prepare(tmp_path / "corpus", out := tmp_path / "out")
-    assert [table(out / "phones")[f"faaa0-{name}"] for name in ("sa1", "sx5")] == ["", "sil t̚ t ʉ"]
+    assert [table(out / "phones")[f"faaa0-{name}"] for name in ("sa1", "sx5")] == ["", "sil t̚ t u"]
     assert (out / "lexicon.txt").read_text() == "two\tt u\nuse\tj u s\n"
     isogloss("run", "--recipe", "timit", "--corpus", tmp_path / "corpus", "--stop-stage", 1, cwd=tmp_path / "out")
     assert table(out / "data" / "test" / "spk2utt") == {"mccc0": "mccc0-sa1 mccc0-sx5"}

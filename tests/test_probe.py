@@ -86,6 +86,12 @@ def test_random_embeddings_score_zero_and_a_planted_rare_phone_is_found():
     assert (default["min_instances"], default["scaled_down"]) == (80, True)
 
 
+def test_leaving_out_the_querys_speaker_does_not_leak_its_variety():
+    data, vectors = clusters.embeddings(6000, 16, 10, (0, 0, 0))
+    data.tables["utt2lang"] = {chunk: f"v{int(speaker[1:]) % 5}" for chunk, speaker in data["utt2spk"].items()}
+    assert abs(probe(data, vectors)["default"]["groups"]["variety"]["score"]["value"]) < 0.03
+
+
 def test_speaker_identity_passes_for_variety_only_in_the_papers_protocol():
     found = probe(*clusters.embeddings(6000, 32, 40, (0, 0, 10)))
     assert found["paper"]["groups"]["variety"]["mean"] > 0.85

@@ -16,7 +16,6 @@ recognizer:
   trained_layers: all
   head_width: 0
   speeds: [1.0]
-  dropout: 0.1
   time_mask: 0.05
   epochs: 20
   batch_size: 8

@@ -14,7 +14,9 @@ recognizer:
   frozen_layers: 2
   trained_layers: 0
   speeds: [1.0]
-  dropout: 0.1
+  head_width: 256
+  head_learning_rate: 1.0e-3
+  average: 5
   time_mask: 0.05
   epochs: 12
 quinphones:

@@ -8,3 +8,4 @@ recognizer:
   least_kept: 0.85
   speeds: [1.0]
   epochs: 10
+  average: 3

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.stats import binom
 
 from isogloss.probe.settings import ProbeSettings
 from isogloss.probe.targets import Targets
@@ -49,9 +50,8 @@ class DisjointProbe:
         self._columns, self._instances = wanted[kept], totals[kept]
         self._truth = targets.truth(queries, self._columns)
         own, self._unit = np.unique(unit[queries], return_inverse=True)
-        # A feature is predicted where it is commoner among the neighbours than among all chunks that could be one.
         chance = (totals[kept] - by_unit[own][:, kept].toarray()) / (len(unit) - np.bincount(unit)[own])[:, None]
-        self._most_votes_against = np.floor(self._k * chance).astype(np.int8)[self._unit]
+        self._threshold, self._at_threshold = _thresholds(chance, totals[kept] / len(unit), self._k)
         self._bootstrap = SpeakerBootstrap(self._unit, targets.variety[queries], settings.bootstrap, seed)
 
     def results(self, neighbours: np.ndarray) -> tuple[dict[str, Any], list[dict[str, Any]]]:
@@ -98,9 +98,27 @@ class DisjointProbe:
         return ranking
 
     def _said(self, neighbours: np.ndarray) -> np.ndarray:
-        return self._targets.votes(neighbours, self._columns) > self._most_votes_against
+        votes, threshold = self._targets.votes(neighbours, self._columns), self._threshold[self._unit]
+        return np.where(votes == threshold, self._at_threshold[self._unit], votes > threshold)
 
     def _rate(self, said: np.ndarray, among: np.ndarray) -> np.ndarray:
         """[1 + replicates, columns]. A replicate without such chunks keeps the sample's rate."""
-        part, whole = (self._bootstrap.column_sums(self._unit, values) for values in (said & among, among))
-        return np.where(whole > 0, rates := ratio(part, whole), rates[0])
+        part, whole = (self._bootstrap.column_sums(self._unit, values) for values in (said * among, among))
+        rates = np.where(whole > 0, rates := ratio(part, whole), rates[0])
+        # A speaker is a neighbour as well as a query. Resampling the queries shows one of these two variances.
+        return np.clip(rates[0] + np.sqrt(2) * (rates - rates[0]), 0, 1)
+
+
+def _thresholds(chance: np.ndarray, prevalence: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """[units, features]: the votes to exceed, and the part of a yes that exactly so many count for.
+
+    A feature is predicted where it is commoner among the neighbours than in the corpus. Leaving out the query's own
+    unit shifts its `chance` with its label, so each unit's threshold is moved to keep random false alarms the same.
+    """
+    threshold, at_threshold = np.empty(chance.shape, np.int8), np.empty(chance.shape, np.float32)
+    for column, alarms in enumerate(binom.sf(np.floor(k * prevalence), k, prevalence)):
+        values, place = np.unique(chance[:, column], return_inverse=True)
+        votes = (binom.sf(np.arange(k)[:, None], k, values) > alarms).sum(0)
+        part = ratio(alarms - binom.sf(votes, k, values), binom.pmf(votes, k, values))
+        threshold[:, column], at_threshold[:, column] = votes[place], part.clip(0, 1)[place]
+    return threshold, at_threshold

@@ -63,18 +63,12 @@ class Network(AbsESPnetModel):
     def forward(
         self, frames: torch.Tensor, lengths: list[int], targets: list[list[int]], utt_id: list[str]
     ) -> tuple[torch.Tensor, dict[str, torch.Tensor], torch.Tensor]:
-        if twice := self.training and self._settings.consistency > 0:
-            frames, lengths, targets = frames.repeat(2, 1), lengths * 2, targets * 2
-        by_clip = (by_frame := self.scores(frames, lengths).log_softmax(1)).split(lengths)
+        by_clip = self.scores(frames, lengths).log_softmax(1).split(lengths)
         labels = torch.tensor(list(itertools.chain(*targets)), device=frames.device)
         padded = nn.utils.rnn.pad_sequence(list(by_clip))
         sizes = torch.tensor([lengths, list(map(len, targets))])
         loss = F.ctc_loss(padded, labels, sizes[0], sizes[1], reduction="sum") / len(labels)
         stats = {"loss": loss.detach()}
-        if twice:
-            other = by_frame.detach().roll(len(by_frame) // 2, 0)
-            divergence = F.kl_div(by_frame, other, reduction="sum", log_target=True)
-            loss = loss + self._settings.consistency * divergence / len(labels)
         if not self.training:
             said = [self._phones(scores.argmax(1).unique_consecutive().tolist()) for scores in by_clip]
             wanted = list(map(self._phones, targets))

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from isogloss.encoders.settings import LONGEST_CLIP_SECONDS
 from isogloss.settings import Fraction, Section, Several
@@ -21,7 +21,6 @@ class RecognizerSettings(Section):
     speeds: Several[Annotated[float, Field(ge=0.5, le=2)]]
     dropout: _Share
     time_mask: _Share
-    consistency: NonNegativeFloat
     epochs: PositiveInt
     batch_size: PositiveInt
     accumulate: PositiveInt

@@ -86,7 +86,10 @@ def _findings(default: Results, reference: str) -> Iterator[Block]:
                 *(f"{one['rate']:.0%}", f"{one['reference_rate']:.0%}"),
                 _per_cent({"value": one["excess"], "low": one["excess_low"], "high": one["excess_high"]}),
                 f"{one['rate_in_context']:.0%}" if _context(one) else "",
-                *(f"{one['speakers_with']} of {one['speakers']}", f"{one['q_value']:.1g}"),
+                *(
+                    f"{one['speakers_with']} of {one['speakers']}",
+                    f"{one['q_value']:.1g}" if one["q_value"] > 1e-9 else "< 1e-09",
+                ),
             )
             for one in own[:_MOST_LISTED]
         ]
