@@ -1,5 +1,6 @@
 # Stage 7, and `isogloss mismatch`
-# The variety that the others are compared with. If the corpus lacks it, the standard corpus's test speakers stand in.
+# The variety that the others are compared with. If it is `standard` and the corpus has no such variety, the standard
+# corpus's test speakers stand in.
 reference: standard
 false_discovery_rate: 0.05
 # A phone is tested only if this many speakers of each of the two varieties say it.

@@ -57,11 +57,23 @@ def test_dictionary_formats_read_alike(tmp_path, text):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [("read,ɹ i d\n", "d:1: .*tab"), ("a ə\nb ə\nread\n", "d:3: read has no phones")]
+    ("text", "message"),
+    [
+        ("read,ɹ i d\n", "d:1: .*tab"),
+        ('"a"\t"ə"\n', "d:1: .*quotes"),
+        ("ɹ i d\tread\n", "d:1: not a"),
+        ("read\tɹ i d\tverb\n", "d:1: another column"),
+        ("a ə\nb ə\nread\n", "d:3: read has no phones"),
+    ],
 )
 def test_a_broken_dictionary_is_refused(tmp_path, text, message):
     with pytest.raises(IsoglossError, match=message):
         read_lexicon(write_files(tmp_path, {"d": text}) / "d")
+
+
+def test_an_entry_of_two_words_is_no_variant_of_the_first(tmp_path):
+    path = write_files(tmp_path, {"d": "new\tn u\nnew york\tn u j ɔ k\nold\to l d\n"}) / "d"
+    assert read_lexicon(path)["new"] == [("n", "u")]
 
 
 def test_a_broken_phone_map_is_refused(tmp_path):

@@ -1,7 +1,7 @@
 title: TIMIT, by dialect region
 analyses: [mismatch, probe]
 g2p:
-  # TIMIT's own dictionary has every word.
+  # TIMIT's own dictionary covers its prompts.
   model: null
 recognizer:
   varieties: all

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 _LOOKALIKES = str.maketrans({"g": "ɡ", ":": "ː", "ɚ": "əɹ", "ɝ": "ɜɹ", "ʦ": "ts", "ʧ": "tʃ", "ʤ": "dʒ", "ᵻ": "ɨ"})
+_DIACRITICS = ("Mn", "Lm", "Sk")
 _STRESS = "ˈˌ"
 # Manner and place outweigh voicing and the finer features.
 _WEIGHTS = {"syl": 1, "son": 1.5, "cons": 1, "cont": 1, "nas": 1, "cor": 1, "lab": 0.75, "hi": 0.75, "lo": 0.75}
@@ -74,7 +75,7 @@ def _segments(phone: str) -> np.ndarray | None:
     segments = _table().ipa_segs(spelt)
     covered = "".join(segments)
     if not any(map(str.isalpha, covered)) or any(
-        letter not in covered and unicodedata.category(letter)[0] not in "MS" for letter in spelt
+        letter not in covered and unicodedata.category(letter) not in _DIACRITICS for letter in spelt
     ):
         return None
     return np.array([_table().fts(segment).numeric() for segment in segments], float)

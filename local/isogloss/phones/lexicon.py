@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-from isogloss.data.tables import numbered_rows
-from isogloss.data.text import write_lines
+from isogloss.data.text import read_text, write_lines
 from isogloss.errors import IsoglossError
 from isogloss.phones.hangul import to_jamo
 from isogloss.phones.maps import Phones
@@ -18,21 +17,26 @@ type Lexicon = dict[str, list[Phones]]
 # MFA's probabilities, and the variant numbers of NLTK's CMU dictionary.
 _LEADING_NUMBERS = re.compile(r"^(\d+([.,]\d+)?(e-?\d+)?\s+)+")
 _VARIANT_NUMBER = re.compile(r"\(\d+\)$")
+_COMMENT = re.compile(r"$|;;|# ")
+_NOT_A_WORD = re.compile(r'.[,; ].|^".*"$')
 _NOT_SPEECH = {"spn", "sil", "SPN", "SIL", "NSN"}
 
 
 def read_lexicon(path: Path) -> Lexicon:
-    """Entries for noise and for unknown words are left out."""
-    rows = [row for row in numbered_rows(path) if not row[1].startswith(";;")]
-    if 2 * sum(bool(re.search(r".[,;].", word)) for _, word, _ in rows) >= len(rows):
-        raise IsoglossError(f"{path}:1: not a dictionary. Put a tab or spaces between each word and its phones.")
+    """Entries for noise and for unknown words are left out. Where a line has a tab, the word ends there."""
+    lines = enumerate((line.strip() for line in read_text(path).split("\n")), start=1)
+    rows = [(n, *line.split("\t" if "\t" in line else None, 1), "") for n, line in lines if not _COMMENT.match(line)]
+    if 2 * sum(bool(_NOT_A_WORD.search(row[1])) for row in rows) >= len(rows):
+        raise IsoglossError(f"{path}:1: not a dictionary. Write each word, a tab and its phones, without quotes.")
     lexicon: Lexicon = {}
-    for number, word, rest in rows:
-        phones = tuple(_LEADING_NUMBERS.sub("", rest.partition(" # ")[0]).split())
-        if not phones:
+    for number, word, rest, *_ in rows:
+        written = _LEADING_NUMBERS.sub("", rest.partition(" # ")[0].strip())
+        if not (phones := tuple(written.split())):
             raise IsoglossError(f"{path}:{number}: {word} has no phones. Add them, or remove the line.")
+        if "\t" in written and " " in written:
+            raise IsoglossError(f"{path}:{number}: another column follows the phones. Remove it.")
         if not _NOT_SPEECH.intersection(phones):
-            variants = lexicon.setdefault(normal_form(_VARIANT_NUMBER.sub("", word)), [])
+            variants = lexicon.setdefault(normal_form(_VARIANT_NUMBER.sub("", word.strip())), [])
             variants += [phones] * (phones not in variants)
     return lexicon
 

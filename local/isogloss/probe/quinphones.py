@@ -85,7 +85,7 @@ class QuinphoneEmbedding:
             extraction.compute(Embedder(checkpoint, views, self._settings.precision, pick_device(gpus, job)), job, jobs)
 
     def write(self, folder: Path, home: Path) -> None:
-        """Once all is computed. The chunks' labels are left to the probe, so that relabelling embeds nothing."""
+        """Once all is computed. The probe finds the chunks' labels through utt2uniq."""
         for place, (checkpoint, views, extraction) in self._passes.items():
             (folder / place).mkdir(exist_ok=True)
             extracted = extraction.write_arks(views, folder / place, home / place)

@@ -31,10 +31,10 @@ def prepare_sets(data: Path, out: Path, g2p: G2pSettings, training: RecognizerSe
     for part in corpus.values():
         part.tables["utt2lang"] = part.tables.get("utt2accent", part["utt2lang"])
     varieties = set(corpus["all"]["utt2lang"].values())
-    if reference not in varieties and not standard:
-        known = ", ".join(sorted(varieties))
+    if reference not in varieties and not (standard and reference == "standard"):
         raise IsoglossError(
-            f"no variety is {reference}. Give --standard-corpus, or set mismatch.reference to one of: {known}"
+            f"no variety is {reference}. Set mismatch.reference to one of {', '.join(sorted(varieties))}; "
+            "or to standard, and give --standard-corpus."
         )
     roles = cast(corpus, standard, None if training and training.varieties == "all" else [reference], bool(training))
     pronouncer = Pronouncer(g2p, data / "lexicon.txt")
