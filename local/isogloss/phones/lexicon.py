@@ -25,11 +25,11 @@ _NOT_SPEECH = {"spn", "sil", "SPN", "SIL", "NSN"}
 def read_lexicon(path: Path) -> Lexicon:
     """Entries for noise and for unknown words are left out. Where a line has a tab, the word ends there."""
     lines = enumerate((line.strip() for line in read_text(path).split("\n")), start=1)
-    rows = [(n, *line.split("\t" if "\t" in line else None, 1), "") for n, line in lines if not _COMMENT.match(line)]
+    rows = [(n, *_word_and_rest(line)) for n, line in lines if not _COMMENT.match(line)]
     if 2 * sum(bool(_NOT_A_WORD.search(row[1])) for row in rows) >= len(rows):
         raise IsoglossError(f"{path}:1: not a dictionary. Write each word, a tab and its phones, without quotes.")
     lexicon: Lexicon = {}
-    for number, word, rest, *_ in rows:
+    for number, word, rest in rows:
         written = _LEADING_NUMBERS.sub("", rest.partition(" # ")[0].strip())
         if not (phones := tuple(written.split())):
             raise IsoglossError(f"{path}:{number}: {word} has no phones. Add them, or remove the line.")
@@ -39,6 +39,11 @@ def read_lexicon(path: Path) -> Lexicon:
             variants = lexicon.setdefault(normal_form(_VARIANT_NUMBER.sub("", word.strip())), [])
             variants += [phones] * (phones not in variants)
     return lexicon
+
+
+def _word_and_rest(line: str) -> tuple[str, str]:
+    word, *rest = line.split("\t" if "\t" in line else None, 1)
+    return word, "".join(rest)
 
 
 def write_lexicon(path: Path, lexicon: Mapping[str, Sequence[Phones]]) -> None:

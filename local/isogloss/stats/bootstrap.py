@@ -1,5 +1,6 @@
 """Intervals that resample speakers, since one speaker's utterances are not independent."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,10 @@ class SpeakerBootstrap:
     def sums(self, speakers: np.ndarray, classes: np.ndarray, count: int, values: np.ndarray) -> np.ndarray:
         """[1 + replicates, class]: the items' values summed by class, first as they are and then resampled."""
         return self._weights @ csr_array((values.astype(float), (speakers, classes)), (self._speakers, count))
+
+    def item_weights(self, speakers: np.ndarray) -> Iterator[np.ndarray]:
+        """How many times each item counts, first in the sample and then in each replicate."""
+        return (weights[speakers].astype(float) for weights in self._weights)
 
     def column_sums(self, speakers: np.ndarray, values: np.ndarray) -> np.ndarray:
         """[1 + replicates, column] from [items, column]."""

@@ -1,0 +1,1 @@
+"""Dialect identification: score files and their figures."""
