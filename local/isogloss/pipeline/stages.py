@@ -38,7 +38,7 @@ class Stage:
 
     def why_off(self, run: Run) -> str | None:
         if self.analyses and not set(self.analyses) & set(run.settings.analyses):
-            return f"{' or '.join(self.analyses)} is not among the analyses"
+            return f"the analyses do not include {' or '.join(self.analyses)}"
         return self.obstacle(run)
 
     def settings(self, run: Run) -> dict[str, Any]:
