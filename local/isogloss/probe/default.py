@@ -84,7 +84,7 @@ class DisjointProbe:
             mine, others = holds & self._truth[:, n, None], holds & ~self._truth[:, n, None]
             others[:, others.sum(0) < _FEWEST_QUERIES] = ~self._truth[:, n, None]
             scores = self._rate(said[:, n, None], mine) - self._rate(said[:, n, None], others)
-            rows = [
+            rows: list[dict[str, Any]] = [
                 {
                     "phone": self._targets.features[phones[p]].name,
                     "score": estimate(scores[:, p]),
@@ -93,8 +93,9 @@ class DisjointProbe:
                 for p in np.flatnonzero(mine.sum(0) >= _FEWEST_QUERIES)
                 if len(np.unique(self._unit[mine[:, p]])) > 1
             ]
+            above_chance = [row for row in rows if row["score"]["low"] > 0]
             name = self._targets.features[self._columns[n]].name
-            ranking[name] = sorted(rows, key=lambda row: -row["score"]["low"])[:_MOST_RANKED]
+            ranking[name] = sorted(above_chance, key=lambda row: -row["score"]["low"])[:_MOST_RANKED]
         return ranking
 
     def _said(self, neighbours: np.ndarray) -> np.ndarray:

@@ -53,10 +53,22 @@ def probe_stage(
     if main not in store.views:
         raise IsoglossError(f"layer {main.layer} was not embedded. Add it to quinphones.layers, or change probe.layer.")
     probe = Probe(DataDir(store.snippets.tables | labels), _questions(settings, data_dir), settings, seed)
-    results = probe.run({str(view): partial(store.vectors, view) for view in store.views}, str(main), out)
+    results = probe.run({str(view): partial(_chunk_vectors, store, view) for view in store.views}, str(main), out)
     results |= {"encoder": store.description["encoder"], "views": store.views, "provenance": provenance}
     results |= {"alignment": read_json(aligned / "results.json"), "maps": _maps(data, store, main)}
     write_json(out / "results.json", results)
+
+
+def _chunk_vectors(store: Store, view: View) -> np.ndarray:
+    return _comparable(store.vectors(view), view)
+
+
+def _comparable(vectors: np.ndarray, view: View) -> np.ndarray:
+    """A few huge dimensions of a transformer layer would decide every distance. A trained embedding stays as it is."""
+    if view.pooling != "lid":
+        vectors -= vectors.mean(0)
+        vectors /= np.sqrt(np.einsum("ij,ij->j", vectors, vectors) / len(vectors)) + 1e-12
+    return vectors
 
 
 def _questions(settings: ProbeSettings, folder: Path) -> Path | None:
@@ -69,8 +81,9 @@ def _maps(data: DataDir, store: Store, main: View) -> list[dict[str, Any]]:
     maps = []
     for folder in sorted(store.folder.glob("map[0-9]*")):
         about = read_json(folder / "embeddings.json")
-        vectors = dict(read_ark(folder / f"{View(*about['usual_view'])}.ark"))
-        maps.append(_map(about["encoder"]["name"], vectors, data))
+        view = View(*about["usual_view"])
+        vectors = dict(read_ark(folder / f"{view}.ark"))
+        maps.append(_map(about["encoder"]["name"], vectors, view, data))
     if not maps:
         chunks, rows = (
             invert(store.snippets["utt2uniq"]),
@@ -79,19 +92,18 @@ def _maps(data: DataDir, store: Store, main: View) -> list[dict[str, Any]]:
         means = {
             u: np.mean([rows[chunk] for chunk in chunks[u]], axis=0) for u in mapped_utterances(data) if u in chunks
         }
-        maps.append(_map(f"{store.description['encoder']['name']}, mean of chunks", means, data))
+        maps.append(_map(f"{store.description['encoder']['name']}, mean of chunks", means, main, data))
     return [one for one in maps if one["points"]]
 
 
-def _map(title: str, vectors: Mapping[str, np.ndarray], data: DataDir) -> dict[str, Any]:
+def _map(title: str, vectors: Mapping[str, np.ndarray], view: View, data: DataDir) -> dict[str, Any]:
     from sklearn.manifold import TSNE
 
     points = []
     if len(vectors) > 3:
         tsne = TSNE(perplexity=min(_PERPLEXITY, (len(vectors) - 1) / 3), random_state=0, n_jobs=1)
-        for utterance, place in zip(
-            vectors, tsne.fit_transform(np.stack(list(vectors.values()))).tolist(), strict=True
-        ):
+        places = tsne.fit_transform(_comparable(np.stack(list(vectors.values())), view))
+        for utterance, place in zip(vectors, places.tolist(), strict=True):
             speaker = data["utt2spk"][utterance]
             sex = data.tables.get("spk2gender", {}).get(speaker, "unknown")
             points.append({"place": place, "variety": data["utt2lang"][utterance], "speaker": speaker, "sex": sex})

@@ -21,10 +21,9 @@ def summary(results: Results) -> Iterator[Block]:
             f"{variety}: {', '.join(map(_change, own[:_MOST_NAMED]))}"
             for variety, own in itertools.islice(by_variety.items(), _MOST_VARIETIES_NAMED)
         ]
+        nothing = "no sound differs clearly." if default["tests"] else "no sound could be tested."
         lead = f"Against {results['reference']}, "
-        yield Paragraph(
-            lead + (f"the clearest changes are, in {'; in '.join(marked)}." if marked else "no sound differs clearly.")
-        )
+        yield Paragraph(lead + (f"the clearest changes are, in {'; in '.join(marked)}." if marked else nothing))
         if thin := default["thin_varieties"]:
             yield Paragraph(f"Too few speakers for any finding on sounds: {', '.join(thin)}.", warning=True)
     else:
