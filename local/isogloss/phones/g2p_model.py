@@ -23,6 +23,8 @@ from isogloss.phones.maps import Phones
 
 # Han characters have no case, and no normalisation changes them.
 _FIRST_STAND_IN = 0x4E00
+# Aligning one letter at a time, where MFA would take up to two, is faster and more accurate on Korean.
+_TRAINING = ("--phonetisaurus", "--grapheme_order", "1")
 _RAREST_SCRIPT = 0.01
 log = logging.getLogger(__name__)
 
@@ -48,7 +50,7 @@ def spelling_in(letters: Collection[str], word: str) -> str | None:
 
 def train(entries: Lexicon) -> Path:
     """A Phonetisaurus-style model, kept in the cache. MFA sees a stand-in for each letter, so that it changes none."""
-    name = hashlib.sha256(json.dumps([mfa.VERSION, entries], sort_keys=True).encode()).hexdigest()
+    name = hashlib.sha256(json.dumps([mfa.VERSION, _TRAINING, entries], sort_keys=True).encode()).hexdigest()
     kept = cache_folder() / "g2p" / f"{name}.zip"
     if kept.exists():
         return kept
@@ -58,7 +60,7 @@ def train(entries: Lexicon) -> Path:
     with tempfile.TemporaryDirectory(prefix="isogloss-mfa") as private:
         folder = Path(private)
         write_lexicon(folder / "words.dict", {word.translate(stand_ins): own for word, own in entries.items()})
-        arguments = ["train_g2p", str(folder / "words.dict"), str(folder / "g2p.zip"), "--phonetisaurus"]
+        arguments = ["train_g2p", str(folder / "words.dict"), str(folder / "g2p.zip"), *_TRAINING]
         remedy = "Check g2p.dictionary, or give g2p.model a trained model."
         mfa.run(
             folder / "work", "mfa", *arguments, "--num_jobs", str(core_count()), doing="training G2P", remedy=remedy
