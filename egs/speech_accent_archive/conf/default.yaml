@@ -14,5 +14,8 @@ recognize:
   phone_map: english
 mismatch:
   reference: english_usa
+align:
+  # MFA trains very slowly on utterances of half a minute.
+  aligner: ctc
 quinphones:
-  map_encoders: [whisper-small, whisper-tiny]
+  map_encoders: [whisper-base, whisper-tiny]
