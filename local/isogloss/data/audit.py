@@ -86,8 +86,8 @@ def _shared_between_splits(splits: Mapping[str, DataDir]) -> Iterator[Check]:
         for index, (name, own) in enumerate(held.items()):
             for earlier in list(held)[:index]:
                 if shared := set(held[earlier]) & set(own):
-                    share = sum(value in shared for value in own) / len(own)
-                    overlaps.append(f"{share:.0%} of {name} utterances share their {what[:-1]} with {earlier}")
+                    count = sum(value in shared for value in own)
+                    overlaps.append(f"{count} of {len(own)} {name} utterances share their {what[:-1]} with {earlier}")
         if overlaps:
             yield Check(f"shared {what}", True, f"{'; '.join(overlaps)}.")
         elif any(held.values()):
