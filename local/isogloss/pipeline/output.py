@@ -17,7 +17,7 @@ from isogloss.errors import IsoglossError
 from isogloss.pipeline.digests import digest, file_digest, files_under, size_and_time
 
 FORMAT_VERSION = 1
-_LIBRARIES = ("numpy", "scipy", "scikit-learn", "torch", "soundfile", "soxr")
+_LIBRARIES = ("numpy", "scipy", "scikit-learn", "torch", "espnet", "panphon", "soundfile", "soxr")
 log = logging.getLogger(__name__)
 
 type Fingerprint = dict[str, Any]
