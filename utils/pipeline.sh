@@ -13,7 +13,8 @@ help_message="Usage: ./run.sh [options]
   --standard-corpus DIR  a separate corpus that trains the phone recogniser
   --workdir DIR        gets data/, dump/ and exp/ (default: the recipe's folder; for \`isogloss run\`, the current one)
   --stage N|NAME       the first stage: 0 download, 1 data, 2 embed, 3 landscape, 4 g2p,
-                       5 train_recognizer, 6 recognize, 7 mismatch, 8 align, 9 probe, 14 report (default: $stage)
+                       5 train_recognizer, 6 recognize, 7 mismatch, 8 align, 9 probe,
+                       10 features, 11 fhvae, 12 train_did, 13 score_did, 14 report (default: $stage)
   --stop-stage N|NAME  the last stage (default: $stop_stage)
   --analyses A,B       the analyses to run (default: the recipe's)
   --encoder NAME|DIR   a short name, a hub id or a folder (default: the recipe's)
@@ -105,6 +106,51 @@ stage_quinphones() {
 
 stage_probe() {
   queued probe 1 0 isogloss step work probe
+}
+
+stage_channel() {
+  queued channel 1 0 isogloss step work channel
+}
+
+stage_channel_embed() {
+  queued channel_embed "$nj" $((ngpu > 0)) isogloss step work channel_embed JOB
+  here channel_archive isogloss step work channel_archive
+}
+
+stage_channel_phones() {
+  queued channel_decode "$nj" $((ngpu > 0)) isogloss step work channel_decode JOB
+  here channel_transcribe isogloss step work channel_transcribe
+}
+
+stage_features() {
+  queued features "$nj" 0 isogloss step work features JOB
+  here gather_features isogloss step work gather_features
+}
+
+stage_fhvae() {
+  queued train_fhvae 1 "$ngpu" isogloss step work train_fhvae
+  queued extract_latents "$nj" $((ngpu > 0)) isogloss step work extract_latents JOB
+  here gather_latents isogloss step work gather_latents
+}
+
+stage_bottleneck() {
+  queued train_bottleneck 1 "$ngpu" isogloss step work train_bottleneck
+  queued extract_bottleneck "$nj" $((ngpu > 0)) isogloss step work extract_bottleneck JOB
+  here gather_bottleneck isogloss step work gather_bottleneck
+}
+
+stage_ivectors() {
+  queued ivectors 1 0 isogloss step work ivectors
+}
+
+# With GPUs, one job trains each system in turn on all of them.
+stage_train_did() {
+  queued train_did $((ngpu > 0 ? 1 : nj)) "$ngpu" isogloss step work train_did JOB
+  here gather_did isogloss step work gather_did
+}
+
+stage_score_did() {
+  queued score_did 1 0 isogloss step work score_did
 }
 
 stage_report() {

@@ -1,9 +1,11 @@
 """The one way that neural models are trained: by ESPnet's trainer, on the CPU or on GPUs, resumably."""
 
 import logging
+import random
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +14,7 @@ import torch
 from espnet2.iterators.sequence_iter_factory import SequenceIterFactory
 from espnet2.samplers.abs_sampler import AbsSampler
 from espnet2.schedulers.abs_scheduler import AbsBatchStepScheduler
+from espnet2.torch_utils.device_funcs import force_gatherable
 from espnet2.train.abs_espnet_model import AbsESPnetModel
 from espnet2.train.distributed_utils import DistributedOption
 from espnet2.train.trainer import Trainer, TrainerOptions
@@ -19,7 +22,23 @@ from espnet2.train.trainer import Trainer, TrainerOptions
 from isogloss.errors import IsoglossError
 from isogloss.progress import Progress
 
-_GRADIENT_CLIP = 5.0
+_VALIDATION_SHARE, _MOST_VALIDATED = 0.05, 500
+
+
+class Objective(AbsESPnetModel):
+    """A loss as ESPnet's trainer takes it."""
+
+    @abstractmethod
+    def figures(self, **batch: Any) -> tuple[dict[str, torch.Tensor], int]:
+        """The batch's means, with `loss` among them, and how many items they stand for."""
+
+    def forward(self, **batch: Any) -> Any:
+        figures, items = self.figures(**batch)
+        stats = {name: value.detach() for name, value in figures.items()}
+        return force_gatherable((figures["loss"], stats, items), figures["loss"].device)
+
+    def collect_feats(self, **batch: torch.Tensor) -> dict[str, torch.Tensor]:
+        return {}
 
 
 class Batches(NamedTuple):
@@ -31,7 +50,7 @@ class Batches(NamedTuple):
 
 @dataclass
 class Task:
-    model: AbsESPnetModel
+    model: Objective
     optimizer: torch.optim.Optimizer
     train: Batches
     valid: Batches
@@ -50,6 +69,22 @@ class Schedule(NamedTuple):
     average: int
     """How many of the best epochs are averaged."""
     seed: int
+    rate: Callable[[int], float] | None = None
+    """From the step to a factor of the rate, in place of the rise and fall."""
+    clip: float = 5.0
+
+
+def set_aside_for_validation(keys: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The training and validation keys of a model that learns without labels."""
+    shuffled = random.Random(0).sample(list(keys), len(keys))
+    count = max(1, min(round(_VALIDATION_SHARE * len(keys)), _MOST_VALIDATED))
+    return shuffled[count:] or shuffled, shuffled[:count]
+
+
+def trained_part[T: torch.nn.Module](network: T, state: Mapping[str, torch.Tensor]) -> T:
+    """`network`, with the weights that an objective trained under that name."""
+    network.load_state_dict({name: state[f"network.{name}"] for name in network.state_dict()})
+    return network
 
 
 def train(
@@ -140,7 +175,8 @@ def _run(
         accumulate = min(schedule.accumulate, len(training.sampler))
         steps = schedule.epochs * (len(training.sampler) // accumulate)
         rising = max(1, round(schedule.warmup * steps))
-        scheduler = _Scheduler(task.optimizer, lambda n: min((n + 1) / rising, (steps - n) / max(1, steps - rising)))
+        rate = schedule.rate or (lambda n: min((n + 1) / rising, (steps - n) / max(1, steps - rising)))
+        scheduler = _Scheduler(task.optimizer, rate)
         options = _options(schedule._replace(accumulate=accumulate), folder, min(gpus, 1), task.criterion)
         Trainer.run(task.model, [task.optimizer], [scheduler], training, validation, None, options, distributed)
     if processes > 1:
@@ -162,7 +198,7 @@ def _options(schedule: Schedule, folder: Path, gpus: int, criterion: str) -> Tra
         resume=True,
         train_dtype="float32",
         accum_grad=schedule.accumulate,
-        grad_clip=_GRADIENT_CLIP,
+        grad_clip=schedule.clip,
         grad_clip_type=2.0,
         log_interval=500,
         adapter="",

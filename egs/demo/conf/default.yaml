@@ -1,6 +1,6 @@
 title: Demo, a standard and four planted dialects
 synthetic: true
-analyses: [landscape, mismatch, probe]
+analyses: [landscape, mismatch, probe, did]
 download:
   voices: 20
   # For each voice in each variety.
@@ -21,3 +21,23 @@ recognizer:
   epochs: 12
 quinphones:
   encoder: whisper-base
+channel:
+  simulate: true
+fhvae:
+  shape: {layers: 1, width: 128}
+  batch_size: 128
+  decay: true
+  learning_rate: 3.0e-3
+  epochs: 6
+  steps: 200
+did:
+  # The i-vector systems would install MFA.
+  systems: [mfcc, z1, z2, encoder, phonotactic]
+  network:
+    shape: {filters: [64, 64, 64, 256], dense: [128]}
+    learning_rate: 3.0e-3
+    epochs: 5
+    steps: 100
+    average: 2
+    segment_frames: [200]
+  curves: {systems: []}

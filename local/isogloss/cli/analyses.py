@@ -39,7 +39,9 @@ def _embed(options: Namespace) -> None:
 
 def _add_identify(commands: Commands) -> None:
     parser = add_command(commands, "identify", _identify)
-    parser.add_argument("model", type=Path, metavar="MODEL", help="such as exp/landscape/model")
+    parser.add_argument(
+        "model", type=Path, metavar="MODEL", help="such as exp/landscape/model or exp/did/rich/z1/model"
+    )
     parser.add_argument("audio", nargs="+", metavar="AUDIO")
     parser.add_argument("--encoder", metavar="NAME|DIR", help="where the model's encoder is now, if it has moved")
     parser.add_argument("--equal-priors", action="store_true", help="ignore how common each variety was in training")
@@ -49,12 +51,17 @@ def _add_identify(commands: Commands) -> None:
 def _identify(options: Namespace) -> None:
     """Print path, variety and probability for each audio file."""
     from isogloss.errors import raise_problems
-    from isogloss.landscape.identify import Identifier
+    from isogloss.stored import model_kind
 
-    failures = []
-    answers = Identifier(options.model, options.encoder, options.ngpu, options.equal_priors).identify(
-        map(Path, options.audio)
-    )
+    paths, failures = map(Path, options.audio), []
+    if model_kind(options.model) == "did":
+        from isogloss.did import model
+
+        answers = model.Identifier(options.model, options.ngpu, options.equal_priors).identify(paths)
+    else:
+        from isogloss.landscape.identify import Identifier
+
+        answers = Identifier(options.model, options.encoder, options.ngpu, options.equal_priors).identify(paths)
     for path, answer in zip(options.audio, answers, strict=True):
         if isinstance(answer, str):
             failures.append(f"{path}: {answer}. Repair or replace the file.")
@@ -112,14 +119,20 @@ def _add_score(commands: Commands) -> None:
     about = "a header of class names, then `utterance scores...`; or `class utterance score`"
     parser.add_argument("scores", type=Path, metavar="SCORES", help=about)
     parser.add_argument("utt2lang", type=Path, metavar="UTT2LANG")
-    parser.add_argument("--json", action="store_true")
+    parser.add_argument("--against", type=Path, metavar="SCORES", help="another system's, for a paired test")
+    parser.add_argument("--json", action="store_true", help="also gives the confusion matrix and the DET curve")
 
 
 def _score(options: Namespace) -> None:
     """Print the accuracy, pooled EER, and minimum and actual Cavg of a dialect identifier's scores, in per cent."""
     from isogloss.did.scoring import score_file
 
-    found = score_file(options.scores, options.utt2lang)
+    found = score_file(options.scores, options.utt2lang, options.against)
     lines = [f"{name}\t{found[name]:.2f}\t[{low:.2f}, {high:.2f}]" for name, (low, high) in found["intervals"].items()]
+    figure = "{0}\t{value:.2f}\t[{low:.2f}, {high:.2f}]"
+    for duration, own in found["by_duration"].items():
+        lines += [figure.format(f"{name}, {duration}", **own[name]) for name in found["intervals"]]
+    if paired := found["against"]:
+        lines.append(figure.format(f"accuracy less the other's, p = {paired['p']:.2g}", **paired))
     note = f"Per cent, with 95% intervals from resampling {found['resampled']}."
     print(json.dumps(found) if options.json else "\n".join([*lines, note]))

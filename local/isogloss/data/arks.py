@@ -1,10 +1,12 @@
-"""Kaldi archives of vectors. No other module imports kaldiio."""
+"""Kaldi archives of vectors and matrices. No other module imports kaldiio."""
 
 import io
 import itertools
+import os
 import struct
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
@@ -70,3 +72,39 @@ def _vector_at(ark: BinaryIO, offset: int) -> np.ndarray:
     if not array.size or not np.isfinite(array).all():
         raise ValueError(offset)
     return array.mean(0) if array.ndim == 2 else array
+
+
+class Matrices:
+    """The float matrices or vectors of an scp that isogloss wrote. Only the rows that are asked for are read."""
+
+    def __init__(self, scp: Path) -> None:
+        self.places = read_table(scp)
+
+    @cached_property
+    def width(self) -> int:
+        return self.rows(next(iter(self.places)), 0, 1).shape[1]
+
+    def length(self, key: str) -> int:
+        with self._opened(key) as (_, _, shape):
+            return shape[0]
+
+    def rows(self, key: str, start: int = 0, stop: int | None = None) -> np.ndarray:
+        with self._opened(key) as (descriptor, offset, (length, *width)):
+            rows = np.empty(((length if stop is None else min(stop, length)) - start, *width), np.float32)
+            if os.preadv(descriptor, [rows], offset + start * rows.strides[0]) < rows.nbytes:
+                raise ValueError(key)
+        return rows
+
+    @contextmanager
+    def _opened(self, key: str) -> Iterator[tuple[int, int, tuple[int, ...]]]:
+        """The ark's descriptor, where the entry's numbers start, and its shape."""
+        path, _, offset = self.places[key].rpartition(":")
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            header = os.pread(descriptor, 15, int(offset))
+            layout = {b"\0BFM ": "<6xixi", b"\0BFV ": "<6xi"}[header[:5]]
+            yield descriptor, int(offset) + struct.calcsize(layout), struct.unpack_from(layout, header)
+        except (KeyError, ValueError, struct.error) as error:
+            raise IsoglossError(f"{path} is damaged at {key}. Run its stage again.") from error
+        finally:
+            os.close(descriptor)

@@ -31,9 +31,10 @@ def audit(data: DataDir, splits: Mapping[str, DataDir], rates: Mapping[str, int]
     cells: dict[Cell, list[str]] = {}
     for utterance in data.utterances:
         cells.setdefault((data["utt2lang"][utterance], data["utt2spk"][utterance]), []).append(utterance)
-    seconds = {cell: [float(data["utt2dur"][name]) for name in own] for cell, own in cells.items()}
+    durations = data.tables.get("utt2dur", {})
+    seconds = {cell: [float(durations.get(name, 0)) for name in own] for cell, own in cells.items()}
     recording = data.owners(Key.RECORDING)
-    rate = {cell: f"{min(rates[recording[name]] for name in own)} Hz" for cell, own in cells.items()}
+    rate = {cell: f"{min(rates[recording[name]] for name in own)} Hz" for cell, own in cells.items() if rates}
     sex = {cell: data["spk2gender"][cell[1]] for cell in cells} if "spk2gender" in data else {}
     varieties = _varieties(data, seconds)
     checks = [
@@ -78,7 +79,7 @@ def _shared_between_splits(splits: Mapping[str, DataDir]) -> Iterator[Check]:
             return [label_id(text) for text in split.tables.get("text", {}).values() if text]
         if what == "speakers":
             return list(split["utt2spk"].values())
-        return [split["wav.scp"][recording] for recording in split.owners(Key.RECORDING).values()]
+        return list(split.sources().values())
 
     for what in ("speakers", "recordings", "prompts"):
         held = {name: values(split, what) for name, split in splits.items()}
@@ -119,6 +120,8 @@ def _duration_check(seconds: Mapping[Cell, float]) -> Check:
     by_variety: dict[str, list[float]] = {}
     for (variety, _), typical in seconds.items():
         by_variety.setdefault(variety, []).append(typical)
+    if not any(seconds.values()):
+        return Check("duration", False, "Not checked: the corpus does not give durations.")
     if len(by_variety) < 2 or max(seconds.values()) < 1.1 * min(seconds.values()):
         return Check("duration", False, "Utterance duration hardly varies between varieties.")
     test = stats.kruskal(*by_variety.values())

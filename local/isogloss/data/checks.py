@@ -29,6 +29,7 @@ _VALUE_RULES: dict[str, tuple[Callable[[str], object], str]] = {
     "utt2accent": (_is_one_word, "one variety, without spaces"),
     "utt2split": (lambda value: value in ("train", "dev", "test"), "train, dev or test"),
     "utt2uniq": (_is_one_word, "one utterance id"),
+    "utt2source": (_is_one_word, "one recording id"),
     "lang2group": (_is_one_word, "one group, without spaces"),
     "spk2gender": (lambda value: value in ("m", "f"), "m or f"),
     "utt2dur": (_is_duration, "seconds above 0"),

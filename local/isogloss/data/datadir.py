@@ -21,7 +21,7 @@ class Key(StrEnum):
 
 _UTTERANCE_FILES = (
     *("utt2spk", "segments", "text", "utt2lang", "utt2dur", "utt2uniq", "utt2num_frames", "utt2speech"),
-    *("phones", "labels.scp", "utt2accent", "utt2split", "feats.scp", "vad.scp"),
+    *("phones", "labels.scp", "utt2accent", "utt2split", "utt2source", "feats.scp", "vad.scp"),
 )
 STANDARD_FILES: dict[str, Key] = {
     **dict.fromkeys(_UTTERANCE_FILES, Key.UTTERANCE),
@@ -115,6 +115,12 @@ class DataDir:
         if key in (Key.UTTERANCE, Key.RECORDING):
             return {utterance: utterance for utterance in self[self.utterance_file]}
         return self.tables.get("utt2spk" if key is Key.SPEAKER else "utt2lang", {})
+
+    def sources(self) -> Table:
+        """What each utterance was cut from: its utt2source, or else its audio. Two ids for one file are one source."""
+        locations = self.tables.get("wav.scp", {})
+        own = {name: locations.get(recording, recording) for name, recording in self.owners(Key.RECORDING).items()}
+        return own | self.tables.get("utt2source", {})
 
     def subset(self, utterances: Iterable[str]) -> "DataDir":
         return self.subsets([list(utterances)])[0]

@@ -22,14 +22,15 @@ def prepare_corpus(listed: Path, out: Path, settings: DataSettings, seed: int) -
     """Writes out/{all,train,dev,test,dropped,excluded,audit.json}.
 
     `listed` may name utterances that it lacks: in `dropped` if they are faulty, in `excluded` if by choice. It may
-    also hold a lexicon.txt, a questions.hed, and a second listing in standard/.
+    also hold a lexicon.txt, a questions.hed, an ivectors.ark, a second listing in standard/, and an empty file
+    `no_audio` in place of wav.scp.
     """
     findings = _prepare(listed, out, settings, seed)
     log.info("%d utterances, %d speakers, %.2f hours", findings["utterances"], findings["speakers"], findings["hours"])
     for check in findings["checks"]:
         if check["warning"]:
             log.warning("Audit, %s: %s", check["name"], check["message"])
-    for name in ("lexicon.txt", "questions.hed"):
+    for name in ("lexicon.txt", "questions.hed", "ivectors.ark"):
         if (listed / name).exists():
             shutil.copyfile(listed / name, out / name)
     if (listed / "standard").exists():
@@ -37,15 +38,16 @@ def prepare_corpus(listed: Path, out: Path, settings: DataSettings, seed: int) -
 
 
 def _prepare(listed: Path, out: Path, settings: DataSettings, seed: int) -> dict[str, Any]:
-    data = load_data_dir(listed, needed=("wav.scp", "utt2spk", "utt2lang"))
+    has_audio = not (listed / "no_audio").exists()
+    data = load_data_dir(listed, needed=["wav.scp"] * has_audio + ["utt2spk", "utt2lang"])
     unlisted, excluded = (read_table(listed / n) if (listed / n).exists() else {} for n in ("dropped", "excluded"))
     write_table(out / "excluded", excluded)
     if excluded:
         log.warning("The recipe's settings exclude %d utterances; the file `excluded` lists them", len(excluded))
-    found = survey(data)
+    found = survey(data) if has_audio else Survey()
     dropped = unlisted | found.dropped
-    record_dropped(out / "dropped", dropped, len(dropped) + len(found.stretches), settings.max_failed)
-    data = _with_true_times(data.subset(found.stretches), found)
+    record_dropped(out / "dropped", dropped, len(unlisted) + len(data.utterances), settings.max_failed)
+    data = _with_true_times(data.subset(found.stretches), found) if has_audio else data
     splits = split_corpus(data, settings.splits.model_dump(), seed)
     for name, part in {"all": data, **splits}.items():
         part.write(out / name)

@@ -7,16 +7,14 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from isogloss.data.datadir import DataDir, Key
+from isogloss.data.datadir import DataDir
 
 
 def independent_units(data: DataDir) -> dict[str, str]:
     """Each utterance's unit: its speaker, joined with whoever shares a recording. A unit has its first speaker's id."""
-    utterances, recording_of = data.utterances, data.owners(Key.RECORDING)
+    utterances, source_of = data.utterances, data.sources()
     speakers, speaker = np.unique([data["utt2spk"][name] for name in utterances], return_inverse=True)
-    # Two recording ids for one file are one recording.
-    locations = data.tables.get("wav.scp", {})
-    sources = [locations.get(recording_of[name], recording_of[name]) for name in utterances]
+    sources = [source_of[name] for name in utterances]
     number_of = {source: len(speakers) + index for index, source in enumerate(dict.fromkeys(sources))}
     size = len(speakers) + len(number_of)
     links = coo_array((np.ones(len(utterances)), (speaker, [number_of[source] for source in sources])), (size, size))

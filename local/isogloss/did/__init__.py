@@ -1,1 +1,1 @@
-"""Dialect identification: score files and their figures."""
+"""Dialect identification with few labels and a new channel (Shon, Hsu and Glass, 2018)."""

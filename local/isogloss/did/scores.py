@@ -1,13 +1,14 @@
 """Score files: a table with a header of class names, or Kaldi's three columns."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from isogloss.data.tables import locate, numbered_rows
+from isogloss.data.text import write_lines
 from isogloss.errors import IsoglossError, raise_problems
 
 type _Row = tuple[int, list[str]]
@@ -19,6 +20,22 @@ class Scores(NamedTuple):
     classes: list[str]
     values: np.ndarray
     """[utterances in key order, classes]"""
+
+
+def write_scores(path: Path, utterances: Sequence[str], scores: Scores) -> None:
+    rows = (" ".join([key, *(f"{x:.8g}" for x in row)]) for key, row in zip(utterances, scores.values, strict=True))
+    write_lines(path, [" ".join(scores.classes), *rows])
+
+
+def read_own_scores(path: Path, utterances: Sequence[str]) -> np.ndarray:
+    """Some rows of what `write_scores` wrote."""
+    rows = {key: rest.split() for _, key, rest in numbered_rows(path)}
+    try:
+        return np.array([rows[utterance] for utterance in utterances], float)
+    except (KeyError, ValueError) as error:
+        raise IsoglossError(
+            f"{path} does not fit this corpus and these settings. Run again with --stage 12."
+        ) from error
 
 
 def read_scores(path: Path, truth: Mapping[str, str], truth_path: Path) -> Scores:

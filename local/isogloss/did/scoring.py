@@ -5,30 +5,42 @@ from typing import Any
 
 import numpy as np
 
-from isogloss.data.tables import read_table
+from isogloss.data.checks import value_problems
+from isogloss.data.datadir import DataDir
+from isogloss.data.tables import Table, read_table
+from isogloss.did.judge import Judge
 from isogloss.did.scores import read_scores
-from isogloss.errors import IsoglossError
-from isogloss.stats.bootstrap import SpeakerBootstrap, interval
-from isogloss.stats.detection import FIGURES, Trials
+from isogloss.errors import IsoglossError, raise_problems
 
 _REPLICATES = 500
 
 
-def score_file(path: Path, utt2lang: Path) -> dict[str, Any]:
-    """Intervals resample the speakers of a utt2spk beside `utt2lang`, if it has them all, and otherwise utterances."""
+def score_file(path: Path, utt2lang: Path, against: Path | None = None) -> dict[str, Any]:
+    """A utt2spk beside `utt2lang` makes the intervals resample speakers, and a utt2dur adds figures by duration."""
     labels = read_table(utt2lang)
     if len(set(labels.values())) < 2 or not all(labels.values()):
         raise IsoglossError(f"{utt2lang}:1: give `utterance class` lines, of two classes or more.")
     scores, utterances = read_scores(path, labels, utt2lang), sorted(labels)
     truth = np.searchsorted(scores.classes, [labels[utterance] for utterance in utterances])
-    speaker_of = read_table(beside) if (beside := utt2lang.with_name("utt2spk")).exists() else {}
-    by_speaker = labels.keys() <= speaker_of.keys()
-    units = np.unique([speaker_of[u] if by_speaker else u for u in utterances], return_inverse=True)[1]
-    trials, bootstrap = Trials(scores.values, truth), SpeakerBootstrap(units, truth, _REPLICATES, seed=0)
-    figures = 100 * np.array([trials.figures(weights) for weights in bootstrap.item_weights(units)])
-    return dict(zip(FIGURES, figures[0].tolist(), strict=True)) | {
-        "intervals": dict(zip(FIGURES, interval(figures[1:]).T.tolist(), strict=True)),
-        "resampled": "speakers" if by_speaker else "utterances",
+    speakers, seconds = (_beside(utt2lang, name, labels) for name in ("utt2spk", "utt2dur"))
+    judge = Judge(truth, speakers or utterances, _REPLICATES, seed=0)
+    figures = judge.figures(scores.values)
+    return {name: one["value"] for name, one in figures.items()} | {
+        "intervals": {name: [one["low"], one["high"]] for name, one in figures.items()},
+        "resampled": "speakers" if speakers else "utterances",
         "utterances": len(utterances),
         "classes": scores.classes,
+        "confusion": judge.confusion(scores.values),
+        "det": judge.det(scores.values),
+        "by_duration": judge.by_duration(scores.values, np.array(seconds, float)) if seconds else {},
+        "against": against and judge.compare(scores.values, read_scores(against, labels, utt2lang).values),
     }
+
+
+def _beside(utt2lang: Path, name: str, labels: Table) -> list[str]:
+    """The table's values in key order, if it has every utterance."""
+    table = read_table(path) if (path := utt2lang.with_name(name)).exists() else {}
+    if not labels.keys() <= table.keys():
+        return []
+    raise_problems(value_problems(DataDir({name: table}), utt2lang.parent))
+    return [table[utterance] for utterance in sorted(labels)]

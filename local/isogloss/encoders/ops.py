@@ -84,12 +84,18 @@ class Int8Linear:
     def __call__(self, rows: torch.Tensor) -> torch.Tensor:
         rows = rows.float()
         step = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True)).clamp_min(1e-12) / 127
-        levels = (rows / step).add_(128.5).to(torch.uint8)
-        product = torch.ops.onednn.qlinear_pointwise(
-            levels, 1.0, 128, self._weight, self._scale, self._zero, None, 1.0, 0, self._dtype, "none", [], ""
-        )
-        product = torch.addcmul(self._bias, product, step.to(self._dtype))
+        product = torch.addcmul(self._bias, self._product(rows / step, 1.0, self._dtype), step.to(self._dtype))
         return F.gelu(product) if self._gelu else product
+
+    def of_bounded(self, rows: torch.Tensor) -> torch.Tensor:
+        """The product alone, in fp32, of rows that lie within ±1 and so need no scale of their own."""
+        return self._product(rows * 127, 1 / 127, torch.float32)
+
+    def _product(self, scaled: torch.Tensor, step: float, dtype: torch.dtype) -> torch.Tensor:
+        levels = scaled.add_(128.5).to(torch.uint8)
+        return torch.ops.onednn.qlinear_pointwise(
+            levels, step, 128, self._weight, self._scale, self._zero, None, 1.0, 0, dtype, "none", [], ""
+        )
 
 
 class LayerNorm:

@@ -77,3 +77,30 @@ class Store:
         if list(entries) != self.snippets.utterances or len({row.shape for row in entries.values()}) > 1:
             raise IsoglossError(f"{path} does not match the snippets beside it. Run again with --stage 2.")
         return np.stack(list(entries.values()))
+
+
+@dataclass
+class PatchedStore(Store):
+    """A store in which some utterances are replaced by their snippets in another."""
+
+    patch: Store
+    replaced: set[str]
+
+    @cached_property
+    def snippets(self) -> DataDir:
+        kept = self._base.snippets.subset(
+            n for n, u in self._base.snippets["utt2uniq"].items() if u not in self.replaced
+        )
+        return DataDir({name: table | self.patch.snippets[name] for name, table in kept.tables.items()})
+
+    def vectors(self, view: View) -> np.ndarray:
+        rows = {
+            n: row
+            for one in (self._base, self.patch)
+            for n, row in zip(one.snippets.utterances, one.vectors(view), strict=True)
+        }
+        return np.stack([rows[name] for name in self.snippets.utterances])
+
+    @cached_property
+    def _base(self) -> Store:
+        return Store(self.folder)

@@ -15,9 +15,9 @@ from isogloss.encoders.store import Store
 from isogloss.encoders.views import View
 from isogloss.landscape.distances import measure
 from isogloss.landscape.evaluation import Evaluation
-from isogloss.landscape.folds import FEWEST_FOLDS, is_thin, speaker_folds, spread_thin_varieties
+from isogloss.landscape.folds import FEWEST_FOLDS, is_thin, speaker_folds, spread_thin_varieties, usable_snippets
 from isogloss.landscape.levels import write_levels
-from isogloss.landscape.model import Description, Model
+from isogloss.landscape.model import Model
 from isogloss.landscape.paper import PaperProtocol
 from isogloss.landscape.sample import Sample
 from isogloss.landscape.selection import select
@@ -43,7 +43,7 @@ def analyse(
     everything = Sample.load(data, store)
     if settings.shuffle_labels:
         everything = everything.with_shuffled_varieties(seed)
-    usable, reasons = _usable(everything, settings.min_speech)
+    usable, reasons = usable_snippets(everything, settings.min_speech)
     write_table(out / "skipped", reasons)
     results: dict[str, Any] = {"format_version": FORMAT_VERSION, "provenance": provenance}
     if len(usable.variety.names) < 2:
@@ -60,17 +60,6 @@ def analyse(
             results |= analysis.run(everything, usable, out)
         write_levels(everything, store, analysis.paper_view.layer, out / "pooled", home / "pooled")
     write_json(out / "results.json", results)
-
-
-def _usable(sample: Sample, min_speech: float) -> tuple[Sample, dict[str, str]]:
-    """The default protocol's snippets, and why each of the others is not."""
-    silent = sample.speech < min_speech
-    spoken = np.bincount(sample.variety.codes[~silent], minlength=len(sample.variety.names))
-    rare = (spoken < FEWEST_FOLDS)[sample.variety.codes]
-    reasons = dict.fromkeys(sample.snippets[rare].tolist(), f"its variety has under {FEWEST_FOLDS} snippets of speech")
-    for snippet, share in zip(sample.snippets[silent].tolist(), sample.speech[silent], strict=True):
-        reasons[snippet] = f"silence: {share:.0%} of it is speech, under landscape.min_speech"
-    return sample.where(~silent & ~rare), reasons
 
 
 class _Analysis:
@@ -109,7 +98,11 @@ class _Analysis:
         write_sheet(
             out / "distances.tsv", ["", *names], ([name, *row] for name, row in zip(names, matrix, strict=True))
         )
-        self._model(whole, whole is sound and self._disjoint == "speaker").save(out / "model")
+        disjoint, stored = whole is sound and self._disjoint == "speaker", self._store.description
+        model = Model.of(
+            whole.selection, whole.sample.variety.names, stored, self._settings.min_speech, disjoint, self._provenance
+        )
+        model.save(out / "model")
         return results
 
     def _evaluate(self, sample: Sample, folds: np.ndarray) -> Evaluation:
@@ -126,22 +119,3 @@ class _Analysis:
         protocol = PaperProtocol(everything, self._store.vectors(self.paper_view), self._settings.paper, self._seed)
         on_default_folds = sound and sound.of_snippets(protocol.cross_validate(sound.sample, sound.folds))
         return self.paper_view._asdict() | protocol.results() | {"on_default_folds": on_default_folds}
-
-    def _model(self, evaluation: Evaluation, speaker_disjoint: bool) -> Model:
-        final, stored = evaluation.selection.final, self._store.description
-        description = Description(
-            varieties=evaluation.sample.variety.names,
-            encoder=stored["encoder"],
-            views=sorted(final.weights),
-            snippet_seconds=stored["snippet_seconds"],
-            min_speech=self._settings.min_speech,
-            length_scale=final.length_scale,
-            log_prior=final.log_prior.tolist(),
-            members=final.members,
-            speaker_disjoint=speaker_disjoint,
-            provenance=self._provenance,
-        )
-        tensors = {"bias": final.bias}
-        for view, weights in final.weights.items():
-            tensors |= {f"{view}.centre": evaluation.selection.centres[view], f"{view}.weights": weights}
-        return Model(description, tensors)

@@ -37,3 +37,14 @@ def spread_thin_varieties(sample: Sample, folds: np.ndarray, count: int) -> tupl
         folds[own] = parts % count
         units[own] = [f"{variety} {part}" for part in parts]
     return replace(sample, unit=Labels.of(units.astype(str))), folds
+
+
+def usable_snippets(sample: Sample, min_speech: float) -> tuple[Sample, dict[str, str]]:
+    """The default protocol's snippets, and why each of the others is not."""
+    silent = sample.speech < min_speech
+    spoken = np.bincount(sample.variety.codes[~silent], minlength=len(sample.variety.names))
+    rare = (spoken < FEWEST_FOLDS)[sample.variety.codes]
+    reasons = dict.fromkeys(sample.snippets[rare].tolist(), f"its variety has under {FEWEST_FOLDS} snippets of speech")
+    for snippet, share in zip(sample.snippets[silent].tolist(), sample.speech[silent], strict=True):
+        reasons[snippet] = f"silence: {share:.0%} of it is speech, under landscape.min_speech"
+    return sample.where(~silent & ~rare), reasons

@@ -43,7 +43,9 @@ class Identifier:
         """For each file in turn, the probability of each variety, or the reason why there is none."""
         pages = self._embedder.stream(page for path in paths for page in self._pages(path))
         for file, own in itertools.groupby(pages, lambda page: page[0]):
-            file.scores = [self._model.scores(snippet.vectors) for _, snippets in own for snippet in snippets]
+            file.scores = [
+                self._model.scores(snippet.vectors.__getitem__) for _, snippets in own for snippet in snippets
+            ]
             yield file.failure or self._decide(file)
 
     def _pages(self, path: Path) -> Iterator[tuple[_File, list[np.ndarray]]]:

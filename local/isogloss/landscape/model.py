@@ -1,9 +1,9 @@
-"""The saved classifier: model.json and model.safetensors. Neither can hold code."""
+"""The saved classifier."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from pydantic import BaseModel
@@ -11,11 +11,12 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 from scipy.special import softmax
 
-from isogloss.data.text import read_json, write_json
 from isogloss.encoders.views import View
-from isogloss.errors import IsoglossError
-from isogloss.settings import validated
 from isogloss.stats.calibration import LengthScale
+from isogloss.stored import damaged, read_description, write_description
+
+if TYPE_CHECKING:
+    from isogloss.landscape.selection import Selection
 
 FORMAT_VERSION = 1
 
@@ -42,22 +43,43 @@ class Model:
     tensors: dict[str, np.ndarray]
     """`bias`, and each view's `.centre` and `.weights`."""
 
+    @classmethod
+    def of(
+        cls,
+        selection: "Selection",
+        varieties: list[str],
+        embeddings: dict[str, Any],
+        min_speech: float,
+        speaker_disjoint: bool,
+        provenance: dict[str, Any],
+    ) -> "Model":
+        """`embeddings` is the store's description."""
+        final = selection.final
+        description = Description(
+            varieties=varieties,
+            encoder=embeddings["encoder"],
+            views=sorted(final.weights),
+            snippet_seconds=embeddings["snippet_seconds"],
+            min_speech=min_speech,
+            length_scale=final.length_scale,
+            log_prior=final.log_prior.tolist(),
+            members=final.members,
+            speaker_disjoint=speaker_disjoint,
+            provenance=provenance,
+        )
+        tensors = {"bias": final.bias}
+        for view, weights in final.weights.items():
+            tensors |= {f"{view}.centre": selection.centres[view], f"{view}.weights": weights}
+        return cls(description, tensors)
+
     def save(self, folder: Path) -> None:
-        write_json(folder / "model.json", self.description.model_dump(mode="json"))
+        write_description(folder, self.description)
         contiguous = {name: np.ascontiguousarray(tensor, np.float32) for name, tensor in self.tensors.items()}
         (folder / "model.safetensors").write_bytes(save(contiguous))
 
     @classmethod
     def load(cls, folder: Path) -> "Model":
-        path = folder / "model.json"
-        if not path.is_file():
-            raise IsoglossError(f"{folder} holds no model.json. Give a model folder, such as exp/landscape/model.")
-        stored = read_json(path)
-        if stored.get("format_version") != FORMAT_VERSION:
-            raise IsoglossError(
-                f"{path} has format {stored.get('format_version')}, not {FORMAT_VERSION}. Upgrade isogloss."
-            )
-        description = validated(Description, stored, lambda _: str(path))
+        description = read_description(folder, Description)
         try:
             tensors = load_file(folder / "model.safetensors")
             widths = {
@@ -68,15 +90,13 @@ class Model:
         except (SafetensorError, KeyError, IndexError):
             widths = set()
         if widths != {len(description.varieties)}:
-            raise IsoglossError(
-                f"{folder / 'model.safetensors'} is damaged or belongs to another model. Copy it again."
-            )
+            raise damaged(folder)
         return cls(description, tensors)
 
-    def scores(self, vectors: Mapping[View, np.ndarray]) -> np.ndarray:
+    def scores(self, vectors: Callable[[View], np.ndarray]) -> np.ndarray:
         """Of one snippet, or of several in rows."""
         return self.tensors["bias"] + sum(
-            (vectors[view] - self.tensors[f"{view}.centre"]) @ self.tensors[f"{view}.weights"]
+            (vectors(view) - self.tensors[f"{view}.centre"]) @ self.tensors[f"{view}.weights"]
             for view in self.description.views
         )
 

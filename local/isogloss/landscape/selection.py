@@ -29,11 +29,19 @@ class Selection:
 
 
 def select(
-    sample: Sample, folds: np.ndarray, views: Sequence[View], load: LoadView, settings: LandscapeSettings
+    sample: Sample,
+    folds: np.ndarray,
+    views: Sequence[View],
+    load: LoadView,
+    settings: LandscapeSettings,
+    nested: bool = True,
 ) -> Selection:
-    """Folds count from 0, and each variety is in three or more. Each core holds one view at a time."""
+    """Folds count from 0, and each variety is in three or more. Each core holds one view at a time.
+
+    Unless `nested`, no fold is tested, and only the final choice is made.
+    """
     members = [np.flatnonzero(folds == fold) for fold in range(folds.max() + 1)]
-    contests = [Contest(sample, folds, tested) for tested in [*range(len(members)), None]]
+    contests = [Contest(sample, folds, tested) for tested in [*range(len(members) * nested), None]]
     centres, sweep = {}, {}
 
     def best(view: View, judges: list[Contest], train: _Trainer, values: Sequence[float]) -> list[Candidate]:
@@ -52,7 +60,8 @@ def select(
             for contest, entry in zip(contests, entries, strict=True):
                 contest.admit(entry)
                 decisions.append((entry.scores + contest.log_prior(entry.scores)).argmax(1))
-            sweep[entries[0].view] = held_out(decisions, folds)
+            if nested:
+                sweep[entries[0].view] = held_out(decisions, folds)
             progress.advance()
 
         def decide(contest: Contest) -> Choice:

@@ -52,12 +52,14 @@ def programs() -> Path:
     return prefix / "bin"
 
 
-def run(folder: Path, program: str, *arguments: str | Path, doing: str, remedy: str) -> None:
+def run(
+    folder: Path, program: str, *arguments: str | Path, doing: str, remedy: str, within: Path | None = None
+) -> None:
     """`folder` is new and private: MFA would reuse stale work in its usual one, and wipes folders that it is given."""
     found = programs()
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
     environment |= {"PATH": f"{found}{os.pathsep}{os.environ['PATH']}", "MFA_ROOT_DIR": str(folder), "PYTHONUTF8": "1"}
-    _call([found / program, *arguments], environment, doing, remedy)
+    _call([found / program, *arguments], environment, doing, remedy, within)
 
 
 def fetch(kind: str, name: str) -> Path:
@@ -90,9 +92,12 @@ def metadata(model: Path, setting: str) -> dict[str, Any]:
     raise IsoglossError(f"{model} is not a model of MFA 2 or later, with a meta.json. Correct {setting}.")
 
 
-def _call(command: list[str | Path], environment: dict[str, str], doing: str, remedy: str) -> None:
+def _call(
+    command: list[str | Path], environment: dict[str, str], doing: str, remedy: str, within: Path | None = None
+) -> None:
     done = subprocess.run(
         command,
+        cwd=within,
         env=environment,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,

@@ -13,6 +13,14 @@ from isogloss import ROOT
 from isogloss.align.settings import AlignSettings
 from isogloss.data.settings import DataSettings
 from isogloss.data.text import read_text
+from isogloss.did.settings import (
+    BottleneckSettings,
+    ChannelSettings,
+    DidSettings,
+    FeatureSettings,
+    FhvaeSettings,
+    IvectorSettings,
+)
 from isogloss.encoders.settings import EmbedSettings
 from isogloss.errors import IsoglossError
 from isogloss.landscape.settings import LandscapeSettings
@@ -33,6 +41,12 @@ _STAGE_SECTIONS = (
     "align",
     "quinphones",
     "probe",
+    "channel",
+    "features",
+    "fhvae",
+    "bottleneck",
+    "ivectors",
+    "did",
 )
 # A recipe's default.yaml decides which keys these hold.
 _RECIPE_SECTIONS = ("download", "corpus")
@@ -41,7 +55,7 @@ _LARGEST_FILE = 1 << 20
 
 class Settings(Section):
     title: str
-    analyses: Listed[Literal["landscape", "mismatch", "probe"]]
+    analyses: Listed[Literal["landscape", "mismatch", "probe", "did"]]
     seed: NonNegativeInt
     synthetic: bool
     download: dict[str, Any]
@@ -56,6 +70,12 @@ class Settings(Section):
     align: AlignSettings
     quinphones: QuinphoneSettings
     probe: ProbeSettings
+    channel: ChannelSettings
+    features: FeatureSettings
+    fhvae: FhvaeSettings
+    bottleneck: BottleneckSettings
+    ivectors: IvectorSettings
+    did: DidSettings
 
 
 class Conf:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from isogloss.data.tables import read_table
+from isogloss.did.settings import feature_kinds
 from isogloss.encoders.checkpoint import find_checkpoint
 from isogloss.phones.maps import map_file
 from isogloss.pipeline.digests import content_digest, file_digest, files_under, stat_digest
@@ -12,6 +13,7 @@ from isogloss.pipeline.run import Run
 
 # These stages are too dear to redo for each change to the source. Raise a number when a change alters the output.
 EMBEDDING_REVISION = TRAINING_REVISION = DECODING_REVISION = ALIGNMENT_REVISION = 1
+FEATURE_REVISION = UNSUPERVISED_REVISION = DID_REVISION = 1
 
 
 def audio_digest(wav_scp: Path) -> str:
@@ -68,6 +70,22 @@ def quinphones(run: Run) -> object:
 
 def probe(run: Run) -> object:
     return _files([run.settings.probe.questions])
+
+
+def channel(run: Run) -> object:
+    return FEATURE_REVISION, str(run.workdir), audio_digest(run.workdir / "data" / "all" / "wav.scp")
+
+
+def features(run: Run) -> object:
+    return channel(run), feature_kinds(run.settings.did.systems)
+
+
+def unsupervised(_run: Run) -> object:
+    return UNSUPERVISED_REVISION
+
+
+def train_did(_run: Run) -> object:
+    return DID_REVISION
 
 
 def _files(names: Iterable[str | None]) -> list[str]:

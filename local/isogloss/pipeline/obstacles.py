@@ -1,6 +1,9 @@
 """Why a stage is off although its analysis is on, or None."""
 
+from collections.abc import Callable, Collection
+
 from isogloss.data.text import read_json
+from isogloss.did.settings import IVECTOR_SYSTEMS
 from isogloss.pipeline.run import Run
 
 
@@ -10,10 +13,18 @@ def download(run: Run) -> str | None:
     return "--corpus gives the corpus" if run.corpus else "the recipe fetches nothing"
 
 
+def audio(run: Run) -> str | None:
+    return "the corpus has no audio" if _lacks(run, "wav.scp") else None
+
+
+def embed(run: Run) -> str | None:
+    return audio(run) if "landscape" in run.settings.analyses else for_systems(["encoder"])(run)
+
+
 def g2p(run: Run) -> str | None:
     if "mismatch" not in run.settings.analyses and not aligns_by_ctc(run):
         return "only mismatch and CTC alignment need it"
-    return "the corpus has no transcripts" if _lacks(run, "text") else None
+    return audio(run) or ("the corpus has no transcripts" if _lacks(run, "text") else None)
 
 
 def after_g2p(run: Run) -> str | None:
@@ -26,11 +37,45 @@ def train_recognizer(run: Run) -> str | None:
 
 
 def align(run: Run) -> str | None:
-    if uses_labels(run):
-        return None
+    if audio(run) or uses_labels(run):
+        return audio(run)
     if _lacks(run, "text"):
         return "the corpus has neither phone labels nor transcripts"
     return after_g2p(run) if aligns_by_ctc(run) else None
+
+
+def did(run: Run) -> str | None:
+    data = run.workdir / "data"
+    lacking = [name for name in ("train", "test") if (data / "all").exists() and not (data / name).exists()]
+    return f"there is no data/{lacking[0]}" if lacking else None
+
+
+def for_systems(systems: Collection[str]) -> Callable[[Run], str | None]:
+    """Of a stage that works on audio for these systems alone."""
+
+    def obstacle(run: Run) -> str | None:
+        wanted = set(systems) & set(run.settings.did.systems)
+        return (did(run) or audio(run)) if wanted else f"did.systems has no {' or '.join(systems)}"
+
+    return obstacle
+
+
+def channel(run: Run) -> str | None:
+    return (did(run) or audio(run)) if run.settings.channel.simulate else "channel.simulate is false"
+
+
+def channel_embed(run: Run) -> str | None:
+    return channel(run) or for_systems(["encoder"])(run)
+
+
+def channel_phones(run: Run) -> str | None:
+    unrecognised = after_g2p(run) if "mismatch" in run.settings.analyses else "the analyses do not include mismatch"
+    return channel(run) or for_systems(["phonotactic"])(run) or unrecognised
+
+
+def ivectors(run: Run) -> str | None:
+    given = (run.workdir / "data" / "ivectors.ark").exists()
+    return "the corpus brings its own" if given else for_systems(IVECTOR_SYSTEMS)(run)
 
 
 def uses_labels(run: Run) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from isogloss.did.settings import FHVAE_SYSTEMS, PAPER_SYSTEMS, DidSettings
 from isogloss.pipeline import inputs, obstacles
 from isogloss.pipeline.digests import content_digest, digest
 from isogloss.pipeline.output import Fingerprint, Output
@@ -71,7 +72,9 @@ class Stage:
         return f"stage {self.number} {self.name}"
 
 
-_MISMATCH, _PROBE = ("mismatch",), ("probe",)
+_MISMATCH, _PROBE, _DID = ("mismatch",), ("probe",), ("did",)
+_SPLITS = ("train", "dev", "test")
+_DID_SETTINGS = tuple(f"did.{key}" for key in DidSettings.model_fields if key != "bootstrap")
 _ROLE_SETTINGS = ("recognizer.varieties", "recognizer.least_kept", "recognize.model", "mismatch.reference")
 
 
@@ -79,12 +82,31 @@ def _in(folders: tuple[str, ...], *files: str) -> tuple[str, ...]:
     return tuple(f"{folder}/{file}" for folder in folders for file in ("wav.scp", "segments", "utt2dur", *files))
 
 
+def _unsupervised(name: str, obstacle: Callable[[Run], str | None]) -> Stage:
+    return Stage(11, name, f"exp/{name}", (name, "seed"), {"features": None}, (), inputs.unsupervised, _DID, obstacle)
+
+
+def _unused_by_did(run: Run) -> tuple[str, ...]:
+    needed_by = {"embed": "encoder", "recognize": "phonotactic"}
+    return tuple(stage for stage, system in needed_by.items() if system not in run.settings.did.systems)
+
+
 STAGES = {
     stage.name: stage
     for stage in (
         Stage(0, "download", "downloads", ("download",), outside=inputs.download, obstacle=obstacles.download),
         Stage(1, "data", "data", ("corpus", "data", "seed"), {"download": ()}, ("data", "corpora"), inputs.corpus),
-        Stage(2, "embed", "dump/embed", ("embed",), {"data": _in(("all",))}, (), inputs.embed, ("landscape",)),
+        Stage(
+            2,
+            "embed",
+            "dump/embed",
+            ("embed",),
+            {"data": _in(("all",))},
+            (),
+            inputs.embed,
+            ("landscape", "did"),
+            obstacles.embed,
+        ),
         Stage(
             3,
             "landscape",
@@ -93,6 +115,7 @@ STAGES = {
             {"data": _in(("all",), "utt2spk", "utt2lang", "lang2group"), "embed": None},
             ("landscape", "stats", "data"),
             analyses=("landscape",),
+            obstacle=obstacles.audio,
         ),
         Stage(
             4,
@@ -173,11 +196,100 @@ STAGES = {
             obstacles.align,
         ),
         Stage(
+            10,
+            "channel",
+            "dump/channel",
+            ("channel",),
+            {"data": _in(_SPLITS[1:], "utt2spk")},
+            (),
+            inputs.channel,
+            _DID,
+            obstacles.channel,
+        ),
+        Stage(
+            10,
+            "channel_embed",
+            "dump/channel/embed",
+            ("embed",),
+            {"channel": None},
+            (),
+            inputs.embed,
+            _DID,
+            obstacles.channel_embed,
+        ),
+        Stage(
+            10,
+            "channel_phones",
+            "dump/channel/phones",
+            ("recognize",),
+            {"channel": None, "train_recognizer": None},
+            (),
+            inputs.recognize,
+            _DID,
+            obstacles.channel_phones,
+        ),
+        Stage(
+            10,
+            "features",
+            "dump/features",
+            ("features",),
+            {"data": _in(_SPLITS), "channel": None},
+            (),
+            inputs.features,
+            _DID,
+            obstacles.for_systems(PAPER_SYSTEMS),
+        ),
+        _unsupervised("fhvae", obstacles.for_systems(FHVAE_SYSTEMS)),
+        _unsupervised("bottleneck", obstacles.for_systems(["ubnf"])),
+        _unsupervised("ivectors", obstacles.ivectors),
+        Stage(
+            12,
+            "train_did",
+            "exp/did",
+            (*_DID_SETTINGS, "landscape", "seed"),
+            dict.fromkeys(
+                (
+                    "data",
+                    "embed",
+                    "recognize",
+                    "channel_embed",
+                    "channel_phones",
+                    "features",
+                    "fhvae",
+                    "bottleneck",
+                    "ivectors",
+                )
+            ),
+            (),
+            inputs.train_did,
+            _DID,
+            obstacles.did,
+            _unused_by_did,
+        ),
+        Stage(
+            13,
+            "score_did",
+            "exp/did",
+            ("did", "seed"),
+            {"data": None, "train_did": None},
+            ("did", "stats", "data"),
+            analyses=_DID,
+            obstacle=obstacles.did,
+        ),
+        Stage(
             14,
             "report",
             "exp",
             ("title", "synthetic", "analyses"),
-            {"data": None, "embed": None, "landscape": None, "g2p": ("results.json",), "mismatch": None, "probe": None},
+            {
+                "data": None,
+                "embed": None,
+                "landscape": None,
+                "g2p": ("results.json",),
+                "mismatch": None,
+                "probe": None,
+                "score_did": None,
+            },
             ("report",),
         ),
     )

@@ -3,10 +3,11 @@
 import shutil
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from isogloss.pipeline import did_work
 from isogloss.pipeline.obstacles import aligns_by_ctc, uses_labels
-from isogloss.pipeline.output import versions
+from isogloss.pipeline.provenance import provenance
 from isogloss.pipeline.run import Run
 from isogloss.pipeline.stages import STAGES
 
@@ -29,25 +30,25 @@ def prepare(run: Run, _job: int) -> None:
     prepare_corpus(output.scratch / "listed", output.aside, run.settings.data, run.settings.seed)
 
 
-def embed(run: Run, job: int) -> None:
+def embed(run: Run, job: int, stage: str = "embed") -> None:
     from isogloss.encoders.embedder import Embedder
     from isogloss.encoders.loading import pick_device
 
-    builder = _store_builder(run)
+    builder = _store_builder(run, stage)
     embedder = Embedder(builder.checkpoint, builder.views, run.settings.embed.precision, pick_device(run.gpus, job))
     builder.extraction.compute(embedder, job, run.jobs)
 
 
-def archive(run: Run, _job: int) -> None:
-    output = STAGES["embed"].output(run)
-    _store_builder(run).write(output.aside, output.root)
+def archive(run: Run, _job: int, stage: str = "embed") -> None:
+    output = STAGES[stage].output(run)
+    _store_builder(run, stage).write(output.aside, output.root)
 
 
 def landscape(run: Run, _job: int) -> None:
     from isogloss.landscape.analysis import analyse
 
     output, store = STAGES["landscape"].output(run), STAGES["embed"].output(run).root
-    data, record = run.workdir / "data" / "all", _provenance(run, "landscape")
+    data, record = run.workdir / "data" / "all", provenance(run, "landscape")
     analyse(data, store, output.aside, output.root, run.settings.landscape, run.settings.seed, record)
 
 
@@ -67,19 +68,19 @@ def train_recognizer(run: Run, _job: int) -> None:
     _tuning(run).train(STAGES["train_recognizer"].output(run).aside, run.settings.seed, run.gpus)
 
 
-def decode(run: Run, job: int) -> None:
-    _recognition(run).decode(run.gpus, job, run.jobs)
+def decode(run: Run, job: int, stage: str = "recognize") -> None:
+    _recognition(run, stage).decode(run.gpus, job, run.jobs)
 
 
-def transcribe(run: Run, _job: int) -> None:
-    _recognition(run).write(STAGES["recognize"].output(run).aside, run.settings.seed)
+def transcribe(run: Run, _job: int, stage: str = "recognize") -> None:
+    _recognition(run, stage).write(STAGES[stage].output(run).aside, run.settings.seed)
 
 
 def mismatch(run: Run, _job: int) -> None:
     from isogloss.mismatch.entry import analyse_stages
 
     sets, decoded, own = (STAGES[name].output(run) for name in ("g2p", "recognize", "mismatch"))
-    analyse_stages(sets.root, decoded.root, own.aside, run.settings.mismatch, _provenance(run, "mismatch"))
+    analyse_stages(sets.root, decoded.root, own.aside, run.settings.mismatch, provenance(run, "mismatch"))
 
 
 def score_frames(run: Run, job: int) -> None:
@@ -109,14 +110,15 @@ def probe(run: Run, _job: int) -> None:
     from isogloss.probe.entry import probe_stage
 
     aligned, store, own = (STAGES[name].output(run) for name in ("align", "quinphones", "probe"))
-    settings, record = run.settings, _provenance(run, "probe")
+    settings, record = run.settings, provenance(run, "probe")
     probe_stage(run.workdir / "data", aligned.root, store.root, own.aside, settings.probe, settings.seed, record)
 
 
 def report(run: Run, _job: int) -> None:
     from isogloss.report.writer import write_report
 
-    settings, why_off = run.settings, {name: STAGES[name].why_off(run) for name in ("landscape", "mismatch", "probe")}
+    last_stages = {"landscape": "landscape", "mismatch": "mismatch", "probe": "probe", "did": "score_did"}
+    settings, why_off = run.settings, {name: STAGES[last].why_off(run) for name, last in last_stages.items()}
     write_report(run.workdir, STAGES["report"].output(run).aside, settings.title, settings.synthetic, why_off)
 
 
@@ -128,11 +130,12 @@ def _tuning(run: Run) -> "Tuning":
     )
 
 
-def _recognition(run: Run) -> "Recognition":
+def _recognition(run: Run, stage: str) -> "Recognition":
     from isogloss.recognizer.recognition import Recognition
 
-    sets, own = (STAGES[name].output(run) for name in ("g2p", "recognize"))
-    return Recognition(sets.root, _recognizer(run), run.settings.recognize, own.scratch)
+    source, names = ("g2p", ("test", "analysis")) if stage == "recognize" else ("channel", ("data",))
+    sets = [STAGES[source].output(run).root / name for name in names]
+    return Recognition(sets, _recognizer(run), run.settings.recognize, STAGES[stage].output(run).scratch)
 
 
 def _ctc_aligner(run: Run) -> "CtcAligner":
@@ -153,27 +156,19 @@ def _quinphones(run: Run) -> "QuinphoneEmbedding":
     return QuinphoneEmbedding(run.workdir / "data" / "all", aligned.root / "ctm", run.settings.quinphones, own.scratch)
 
 
-def _store_builder(run: Run) -> "StoreBuilder":
+def _store_builder(run: Run, stage: str) -> "StoreBuilder":
     from isogloss.encoders.store import StoreBuilder
 
-    return StoreBuilder(run.workdir / "data" / "all", run.settings.embed, STAGES["embed"].output(run).scratch)
-
-
-def _provenance(run: Run, name: str) -> dict[str, Any]:
-    """Earlier stages give the settings that they really ran with, which --stage N can leave different from today's."""
-    stage = STAGES[name]
-    stamps = {source.name: source.output(run).stamp() or {} for source in stage.sources(run)}
-    settings = {source: stamp["fingerprint"]["settings"] for source, stamp in stamps.items()}
-    return {
-        "recipe": run.recipe.name,
-        "synthetic": run.settings.synthetic,
-        "settings": settings | {name: stage.settings(run)},
-        "versions": {source: stamp["versions"] for source, stamp in stamps.items()} | {name: versions()},
-    }
+    data = run.workdir / "data" / "all" if stage == "embed" else STAGES["channel"].output(run).root / "data"
+    return StoreBuilder(data, run.settings.embed, STAGES[stage].output(run).scratch)
 
 
 _ALL = (
     *(prepare, embed, archive, landscape, g2p, cache_frames, train_recognizer, decode, transcribe, mismatch),
     *(score_frames, align, embed_quinphones, archive_quinphones, probe, report),
+    *did_work.ALL,
 )
-WORK: dict[str, Callable[[Run, int], None]] = {work.__name__: work for work in _ALL}
+_AFTER_CHANNEL = {"channel_embed": (embed, archive), "channel_phones": (decode, transcribe)}
+WORK: dict[str, Callable[[Run, int], None]] = {work.__name__: work for work in _ALL} | {
+    f"channel_{work.__name__}": partial(work, stage=stage) for stage, own in _AFTER_CHANNEL.items() for work in own
+}

@@ -7,17 +7,16 @@ from typing import Literal, NamedTuple
 
 import torch
 from pydantic import BaseModel
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import save_file
 
-from isogloss.data.text import read_json, write_json
+from isogloss.data.text import read_json
 from isogloss.encoders.checkpoint import Checkpoint, find_again, find_checkpoint
 from isogloss.encoders.loading import family_of
 from isogloss.encoders.weights import Weights
 from isogloss.errors import IsoglossError
 from isogloss.phones.maps import Phones
 from isogloss.recognizer.head import Head
-from isogloss.settings import validated
+from isogloss.stored import read_description, with_weights, write_description
 
 FORMAT_VERSION = 1
 
@@ -41,7 +40,7 @@ class Model(NamedTuple):
 
 def save_model(folder: Path, description: Description, tensors: Mapping[str, torch.Tensor]) -> None:
     """`tensors` holds the trained layers under the checkpoint's names, and the head under `head.`."""
-    write_json(folder / "model.json", description.model_dump(mode="json"))
+    write_description(folder, description)
     save_file(dict(tensors), folder / "model.safetensors")
 
 
@@ -50,19 +49,10 @@ def load_model(name: str) -> Model:
 
 
 def _trained(folder: Path) -> Model:
-    stored = read_json(path := folder / "model.json")
-    if stored.get("format_version") != FORMAT_VERSION:
-        raise IsoglossError(
-            f"{path} has format {stored.get('format_version')}, not {FORMAT_VERSION}. Upgrade isogloss."
-        )
-    description = validated(Description, stored, lambda _: str(path))
+    description = read_description(folder, Description)
     checkpoint = dataclasses.replace(find_again(description.encoder, None, folder), tuned=folder / "model.safetensors")
     head = Head(checkpoint.width, description.head_width, len(description.tokens))
-    try:
-        tensors = load_file(folder / "model.safetensors")
-        head.load_state_dict({name: tensors[f"head.{name}"] for name in head.state_dict()})
-    except (SafetensorError, KeyError, RuntimeError) as error:
-        raise IsoglossError(f"{checkpoint.tuned} is damaged or belongs to another model. Copy it again.") from error
+    with_weights(head, folder, "head.")
     return Model(checkpoint, description.top_layer, head, description.tokens)
 
 

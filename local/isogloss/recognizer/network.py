@@ -2,11 +2,10 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import torch
 import torch.nn.functional as F
-from espnet2.torch_utils.device_funcs import force_gatherable
-from espnet2.train.abs_espnet_model import AbsESPnetModel
 from rapidfuzz.distance import Levenshtein
 from torch import nn
 
@@ -17,11 +16,12 @@ from isogloss.encoders.weights import Weights
 from isogloss.phones.maps import Phones
 from isogloss.recognizer.head import Head
 from isogloss.recognizer.settings import RecognizerSettings
+from isogloss.training import Objective
 
 _MASK_FRAMES = 5
 
 
-class Network(AbsESPnetModel):
+class Network(Objective):
     """The layers are those that decoding runs, built anew at each step from parameters under the checkpoint's names."""
 
     def __init__(
@@ -60,15 +60,14 @@ class Network(AbsESPnetModel):
         with torch.autocast(device.type, torch.bfloat16, enabled=precision == "bf16"):
             return self.head(frames, lengths).float()
 
-    def forward(
-        self, frames: torch.Tensor, lengths: list[int], targets: list[list[int]], utt_id: list[str]
-    ) -> tuple[torch.Tensor, dict[str, torch.Tensor], torch.Tensor]:
+    def figures(self, **batch: Any) -> tuple[dict[str, torch.Tensor], int]:
+        frames, lengths, targets = batch["frames"], batch["lengths"], batch["targets"]
         by_clip = self.scores(frames, lengths).log_softmax(1).split(lengths)
         labels = torch.tensor(list(itertools.chain(*targets)), device=frames.device)
         padded = nn.utils.rnn.pad_sequence(list(by_clip))
         sizes = torch.tensor([lengths, list(map(len, targets))])
         loss = F.ctc_loss(padded, labels, sizes[0], sizes[1], reduction="sum") / len(labels)
-        stats = {"loss": loss.detach()}
+        stats = {"loss": loss}
         if not self.training:
             said = [self._phones(scores.argmax(1).unique_consecutive().tolist()) for scores in by_clip]
             wanted = list(map(self._phones, targets))
@@ -76,10 +75,7 @@ class Network(AbsESPnetModel):
             self.emitted, self.expected = self.emitted + emitted, self.expected + expected
             stats["per"] = loss.new_tensor(sum(map(Levenshtein.distance, wanted, said)) / expected)
             stats["blank"] = (torch.cat(by_clip).argmax(1) == 0).float().mean()
-        return force_gatherable((loss, stats, len(labels)), loss.device)
-
-    def collect_feats(self, **batch: torch.Tensor) -> dict[str, torch.Tensor]:
-        return {"feats": batch["frames"]}
+        return stats, len(labels)
 
     def _phones(self, tokens: Sequence[int]) -> list[str]:
         return [phone for token in tokens for phone in self._tokens[token]]

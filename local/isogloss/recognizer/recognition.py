@@ -1,7 +1,7 @@
 """Stage 6: decoding the test set and the utterances under analysis, and the recogniser's own error."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -27,12 +27,11 @@ _REPLICATES = 1000
 
 
 class Recognition:
-    def __init__(self, sets: Path, model: str, settings: RecognizeSettings, scratch: Path) -> None:
-        """`sets` holds the data dirs test and analysis, or one of them."""
+    def __init__(self, sets: Sequence[Path], model: str, settings: RecognizeSettings, scratch: Path) -> None:
+        """Those of the data dirs `sets` that exist are decoded. One named test is also scored."""
         self._settings, self._model = settings, load_model(model)
         self._to_phones, self._to_classes = PhoneMap(settings.phone_map), PhoneMap(settings.scoring_map)
-        names = [name for name in ("test", "analysis") if (sets / name).exists()]
-        self._sets = {name: load_data_dir(sets / name, needed=("utt2spk", "utt2dur")) for name in names}
+        self._sets = {one.name: load_data_dir(one, needed=("utt2spk", "utt2dur")) for one in sets if one.exists()}
         self._stretches = {name: known_stretches(data) for name, data in self._sets.items()}
         everything = (stretch for own in self._stretches.values() for stretch in own.values())
         self._decoding = Decoding(everything, settings.window_seconds, scratch)

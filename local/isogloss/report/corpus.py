@@ -18,6 +18,9 @@ _LEFT_OUT = {
     "exp/align/dropped": "without phone times",
     "dump/quinphones/skipped": "or chunks that are too short to probe",
     "dump/quinphones/dropped": "whose chunks were not embedded",
+    "dump/channel/dropped": "that did not pass the simulated channel",
+    "dump/features/dropped": "without frame-level features",
+    "exp/did/left_out": "of data/test that were not scored",
     "data/excluded": "excluded by the recipe's settings",
 }
 

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from isogloss.data.text import read_json, write_json, write_text
-from isogloss.report import corpus, landscape, mismatch, probe
+from isogloss.report import corpus, did, landscape, mismatch, probe
 from isogloss.report.document import Block, Figure, Heading, Paragraph, Table, to_html, to_markdown
 
 # Each module has `summary` and `section`.
-_ANALYSES = {"landscape": landscape, "mismatch": mismatch, "probe": probe}
+_ANALYSES = {"landscape": landscape, "mismatch": mismatch, "probe": probe, "did": did}
+_HEADINGS = {"did": "Dialect identification"}
 
 
 def write_report(workdir: Path, out: Path, title: str, synthetic: bool, why_off: Mapping[str, str | None]) -> None:
@@ -27,7 +28,7 @@ def write_report(workdir: Path, out: Path, title: str, synthetic: bool, why_off:
         blocks += _ANALYSES[name].summary(found)
     blocks += corpus.summary(audit)
     for name, module in _ANALYSES.items():
-        blocks.append(Heading(name.capitalize()))
+        blocks.append(Heading(_HEADINGS.get(name, name.capitalize())))
         reason = stored[name].get("skipped")
         blocks += [Paragraph(f"Not run: {reason}.")] if reason else module.section(results[name])
     blocks += corpus.section(audit, workdir)

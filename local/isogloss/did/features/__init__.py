@@ -1,0 +1,1 @@
+"""Frame-level features as Kaldi computes them, and the simulated channel."""

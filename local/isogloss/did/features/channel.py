@@ -1,0 +1,58 @@
+"""A simulated telephone line, which makes a target domain of data/dev and data/test."""
+
+import zlib
+from pathlib import Path
+
+import numpy as np
+import soundfile
+from scipy import signal
+
+from isogloss.data.audio import SAMPLE_RATE, AudioError
+from isogloss.data.checks import load_data_dir
+from isogloss.data.datadir import DataDir, format_seconds
+from isogloss.data.dropped import record_dropped
+from isogloss.data.stretches import StretchReader, known_stretches
+from isogloss.did.settings import ChannelSettings
+from isogloss.parallel import parallel_map
+
+_MU, _LEVELS = 255, 127
+_FILTER_ORDER = 4
+
+
+def through_channel(samples: np.ndarray, settings: ChannelSettings, seed: int) -> np.ndarray:
+    """White noise, then a band-pass filter, then 8-bit mu-law coding."""
+    noise = np.random.default_rng(seed).normal(0, samples.std() * 10 ** (-settings.snr_db / 20), len(samples))
+    band = settings.low_hz, min(settings.high_hz, SAMPLE_RATE / 2 - 1)
+    sections = signal.butter(_FILTER_ORDER, band, "bandpass", fs=SAMPLE_RATE, output="sos")
+    passed = signal.sosfilt(sections, samples + noise).clip(-1, 1)
+    code = np.round(np.log1p(_MU * np.abs(passed)) / np.log1p(_MU) * _LEVELS) / _LEVELS
+    return np.sign(passed) * np.expm1(code * np.log1p(_MU)) / _MU
+
+
+def simulate(data: Path, out: Path, home: Path, settings: ChannelSettings, max_failed: float) -> None:
+    """Writes out/audio, and a data dir of it in out/data. `home` is where `out`'s files will end up."""
+    sets = [load_data_dir(data / name, ("wav.scp", "utt2dur")) for name in ("dev", "test") if (data / name).exists()]
+    stretches = {name: stretch for one in sets for name, stretch in known_stretches(one).items()}
+    # An utterance's id may not suit a file name.
+    files = {name: f"audio/{number}.flac" for number, name in enumerate(sorted(stretches))}
+    (out / "audio").mkdir()
+
+    def write(utterance: str) -> float | str:
+        try:
+            with StretchReader() as reader:
+                samples = reader.read(stretches[utterance])
+        except AudioError as error:
+            return str(error)
+        heard = through_channel(samples, settings, zlib.crc32(utterance.encode()))
+        soundfile.write(out / files[utterance], heard, SAMPLE_RATE)
+        return len(heard) / SAMPLE_RATE
+
+    outcomes = dict(zip(files, parallel_map(write, files), strict=True))
+    dropped = {name: reason for name, reason in outcomes.items() if isinstance(reason, str)}
+    record_dropped(out / "dropped", dropped, len(files), max_failed)
+    tables = {
+        "utt2spk": {name: speaker for one in sets for name, speaker in one["utt2spk"].items() if name not in dropped},
+        "wav.scp": {name: str(home / file) for name, file in files.items() if name not in dropped},
+        "utt2dur": {name: format_seconds(seconds) for name, seconds in outcomes.items() if isinstance(seconds, float)},
+    }
+    DataDir(tables).write(out / "data")

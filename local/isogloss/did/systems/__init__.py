@@ -1,0 +1,1 @@
+"""The systems that score an utterance for each variety."""
