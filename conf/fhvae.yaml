@@ -13,5 +13,5 @@ steps: null
 patience: 14
 # Whether z1 and z2 arks hold the posterior's log-variance after its mean.
 log_variance: true
-# Of extraction: auto takes 8-bit recurrent products on x86 processors.
+# auto or fp32. On the CPU, auto trains with bf16 products where the processor has them, and extracts with int8.
 precision: auto

@@ -78,10 +78,10 @@ def section(results: Results) -> Iterator[Block]:
 def _condition(results: Results, name: str, condition: Results) -> Iterator[Block]:
     part, systems, headline = results["headline"], condition["systems"], _headline(condition)
     source, target, held_out = (condition[key]["utterances"] for key in ("source", "target", "held_out"))
-    members = ", ".join(map(_name, systems[headline]["weights"]))
+    fused = f" The fusion took: {'; '.join(map(_name, systems[headline]['weights']))}." if len(systems) > 1 else ""
     yield Paragraph(
         f"Systems train on {source:,} source and {target:,} target utterances. {held_out:,} more choose their epochs "
-        f"and settings, and calibrate them for equally likely varieties.{f' The fusion took: {members}.' * (headline == 'fusion')}"
+        f"and settings, and calibrate them for equally likely varieties.{fused}"
     )
     p_of = {pair["second"]: f"{pair['p']:.2g}" for pair in condition["pairs"] if pair["first"] == headline}
     rows = [

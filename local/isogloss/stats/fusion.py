@@ -15,7 +15,8 @@ class Fusion(NamedTuple):
 
     def __call__(self, scores: Mapping[str, np.ndarray]) -> np.ndarray:
         """Log posteriors, with all classes equally likely beforehand."""
-        return log_softmax(sum(weight * scores[name] for name, weight in self.weights.items()) + self.offsets, axis=-1)
+        weighted = (weight * scores[name] for name, weight in self.weights.items())
+        return log_softmax(sum(weighted, np.array(self.offsets)), axis=-1)
 
 
 def fit_fusion(scores: Mapping[str, np.ndarray], truth: np.ndarray, speakers: int) -> Fusion:

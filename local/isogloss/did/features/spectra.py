@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from numba import njit
 from scipy import fft
 
 from isogloss.data.audio import SAMPLE_RATE, AudioError
@@ -16,7 +16,7 @@ _PREEMPHASIS, _LIFTER = 0.97, 22
 _FULL_SCALE = 32768
 _FLOOR = np.finfo(np.float32).eps
 # So many frames stay in the processor's cache.
-_BLOCK = 200
+_BLOCK = 256
 
 
 class Features:
@@ -37,11 +37,15 @@ class Features:
             raise AudioError(f"too short: {len(samples) / SAMPLE_RATE:.2f} s, under {FEWEST_FRAMES} frames")
         found = {kind: np.empty((count, filters.shape[1]), np.float32) for kind, filters in self._filters.items()}
         energy = np.empty(count, np.float32)
+        frames = np.zeros((_BLOCK, _FFT), np.float32)
         for start in range(0, count, _BLOCK):
             rows = slice(start, start + _BLOCK)
-            power, energy[rows] = self._power(samples[start * _HOP : (start + _BLOCK - 1) * _HOP + _WINDOW])
+            _cut_frames(samples[start * _HOP :], self._dither, self._taper, frames, energy[rows])
+            power = _power(fft.rfft(frames[: count - start]).view(np.float32))
             for kind, filters in self._filters.items():
-                np.log(np.maximum(power @ filters, _FLOOR), out=found[kind][rows])
+                np.matmul(power, filters, out=found[kind][rows])
+        for mel in found.values():
+            np.log(np.maximum(mel, _FLOOR, out=mel), out=mel)
         if "mfcc" in found:
             found["mfcc"] = found["mfcc"] @ self._to_cepstra
             found["mfcc"][:, 0] = energy
@@ -52,31 +56,55 @@ class Features:
             found[f"{kind}_cmvn"] = sliding_cmvn(found[kind][speech], self._settings.cmvn_frames)
         return found | {"vad": speech.astype(np.float32)}
 
-    def _power(self, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each frame's power spectrum and log energy."""
-        frames = sliding_window_view(samples * _FULL_SCALE + self._dither[: len(samples)], _WINDOW)[::_HOP]
-        frames = frames - frames.mean(1, keepdims=True)
-        energy = np.log(np.maximum(np.einsum("ij,ij->i", frames, frames), _FLOOR))
-        padded = np.zeros((len(frames), _FFT), np.float32)
-        padded[:, 0] = (1 - _PREEMPHASIS) * frames[:, 0]
-        np.subtract(frames[:, 1:], _PREEMPHASIS * frames[:, :-1], out=padded[:, 1:_WINDOW])
-        padded[:, :_WINDOW] *= self._taper
-        parts = fft.rfft(padded).view(np.float32)
-        parts *= parts
-        return parts[:, ::2] + parts[:, 1::2], energy
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _cut_frames(
+    samples: np.ndarray, dither: np.ndarray, taper: np.ndarray, frames: np.ndarray, energy: np.ndarray
+) -> None:
+    """Fills `frames`, centred, pre-emphasised and tapered, and their log energy before the last two steps."""
+    raw, emphasis = np.empty(_WINDOW, np.float32), np.float32(_PREEMPHASIS)
+    later = raw[1:]
+    for row in range(len(energy)):
+        own, noise, rest = samples[row * _HOP :], dither[row * _HOP :], frames[row, 1:]
+        total, squares = np.float32(0), np.float32(0)
+        for n in range(_WINDOW):
+            raw[n] = own[n] * np.float32(_FULL_SCALE) + noise[n]
+            total += raw[n]
+        for n in range(_WINDOW):
+            raw[n] -= total / np.float32(_WINDOW)
+            squares += raw[n] * raw[n]
+        energy[row] = np.log(max(squares, _FLOOR))
+        frames[row, 0] = (1 - emphasis) * raw[0] * taper[0]
+        for n in range(_WINDOW - 1):
+            rest[n] = (later[n] - emphasis * raw[n]) * taper[n + 1]
 
 
+@njit(cache=True, nogil=True, fastmath=True)
+def _power(parts: np.ndarray) -> np.ndarray:
+    """From real and imaginary parts in turn."""
+    power, flat = np.empty(parts.size // 2, np.float32), parts.ravel()
+    for n in range(len(power)):
+        power[n] = flat[2 * n] * flat[2 * n] + flat[2 * n + 1] * flat[2 * n + 1]
+    return power.reshape(len(parts), -1)
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
 def sliding_cmvn(frames: np.ndarray, window: int) -> np.ndarray:
     """Mean and variance over a centred window, which is moved inwards at either end."""
-    window = min(window, len(frames))
-    sums = np.zeros((2, len(frames) + 1, frames.shape[1]))
-    sums[0, 1:] = frames
-    np.square(sums[0], out=sums[1])
-    np.cumsum(sums, axis=1, out=sums)
-    mean, square = (sums[:, window:] - sums[:, :-window]) / window
-    spread = np.sqrt(np.maximum(square - mean**2, 1e-10), dtype=np.float32)
-    starts = np.clip(np.arange(len(frames)) - window // 2, 0, len(frames) - window)
-    return (frames - mean.astype(np.float32)[starts]) / spread[starts]
+    window, normal = min(window, len(frames)), np.empty_like(frames)
+    first = frames[:window].astype(np.float64)
+    mean, square = first.sum(0) / window, (first * first).sum(0) / window
+    for row in range(len(frames)):
+        if 0 < row - window // 2 <= len(frames) - window:
+            old, new = frames[row - window // 2 - 1], frames[row - window // 2 - 1 + window]
+            for n in range(len(mean)):
+                change = (np.float64(new[n]) - old[n]) / window
+                mean[n] += change
+                square[n] += change * (np.float64(new[n]) + old[n])
+        own, out = frames[row], normal[row]
+        for n in range(len(mean)):
+            out[n] = (own[n] - mean[n]) / np.sqrt(max(square[n] - mean[n] * mean[n], 1e-10))
+    return normal
 
 
 def _mel_filters(bands: MelBands) -> np.ndarray:

@@ -1,8 +1,8 @@
 """Stage 10's output: the features of every utterance, and of its perturbed copies."""
 
 import itertools
-from collections.abc import Collection, Iterator
-from functools import cached_property
+from collections.abc import Callable, Collection
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,11 +12,10 @@ from isogloss.data.arks import Matrices
 from isogloss.data.audio import AudioError
 from isogloss.data.checks import load_data_dir
 from isogloss.data.dropped import record_dropped
-from isogloss.data.shards import Shards
+from isogloss.data.shards import Outcomes, Shards
 from isogloss.data.stretches import Stretch, StretchReader, known_stretches
 from isogloss.data.tables import Table, read_keys, read_table, write_table
 from isogloss.data.text import read_json, write_json
-from isogloss.did.features.spectra import Features
 from isogloss.did.settings import FeatureSettings
 from isogloss.parallel import parallel_map
 
@@ -41,7 +40,7 @@ class FeatureBuilder:
         home: Path,
     ) -> None:
         """`channel` is a data dir whose audio replaces that of data/dev and data/test."""
-        self._settings, self._features = settings, Features(settings, kinds)
+        self._settings, self._kinds = settings, kinds
         stretches = known_stretches(load_data_dir(data / "train", ("wav.scp", "utt2dur")))
         for folder in [channel] if channel else filter(Path.exists, (data / "dev", data / "test")):
             stretches |= known_stretches(load_data_dir(folder, ("wav.scp", "utt2dur")))
@@ -56,7 +55,10 @@ class FeatureBuilder:
         self._shards = Shards({name: take.stretch.seconds for name, take in self._takes.items()}, scratch, home)
 
     def compute(self, job: int = 1, jobs: int = 1) -> None:
-        self._shards.compute(self._outcomes, parallel_map, "computing features", job, jobs)
+        from isogloss.did.features.spectra import Features
+
+        outcomes = partial(self._outcomes, Features(self._settings, self._kinds))
+        self._shards.compute(outcomes, parallel_map, "computing features", job, jobs)
 
     def write(self, out: Path) -> None:
         """Once every shard is computed. The store holds no labels, so relabelling a corpus leaves it current."""
@@ -67,13 +69,13 @@ class FeatureBuilder:
         write_table(out / "unlabelled", {name: "" for name in kept if kept[name] == name and name not in self._test})
         write_json(out / "features.json", {"format_version": FORMAT_VERSION, "settings": self._settings.model_dump()})
 
-    def _outcomes(self, names: list[str]) -> Iterator[tuple[str, dict[str, np.ndarray] | str]]:
+    def _outcomes(self, features: Callable[[np.ndarray], dict[str, np.ndarray]], names: list[str]) -> Outcomes:
         with StretchReader() as reader:
             for name in names:
                 _, stretch, volume = self._takes[name]
                 try:
                     samples = reader.read(stretch)
-                    yield name, self._features(samples if volume == 1 else (samples * volume).clip(-1, 1))
+                    yield name, features(samples if volume == 1 else (samples * volume).clip(-1, 1))
                 except AudioError as error:
                     yield name, str(error)
 

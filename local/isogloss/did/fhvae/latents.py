@@ -12,8 +12,7 @@ from isogloss.did.fhvae import cell
 from isogloss.did.fhvae.network import SEGMENT_FRAMES, Encoder, Gaussian, load, svector
 from isogloss.encoders.ops import Compute, Int8Linear
 
-# On the CPU, so many windows' gates stay in a core's cache.
-_WINDOWS_AT_ONCE = {"cpu": 192, "cuda": 8192}
+_WINDOWS_AT_ONCE = {"cpu": 1024, "cuda": 8192}
 _EDGES = ((SEGMENT_FRAMES - 1) // 2, SEGMENT_FRAMES // 2)
 
 

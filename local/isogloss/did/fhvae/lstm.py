@@ -8,8 +8,13 @@ from torch import nn
 
 from isogloss.did.fhvae import cell
 
+_PARTS = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+
 
 class Lstm(nn.LSTM):
+    products = torch.float32
+    """The type of matrix products on the CPU. States and sums are always fp32."""
+
     def layer(self, number: int) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         """The input weights, the recurrent weights and the bias."""
         inputs, recurrent, *biases = (getattr(self, f"{name}_l{number}") for name in _PARTS)
@@ -28,12 +33,9 @@ class Lstm(nn.LSTM):
             inputs, recurrent, bias = self.layer(number)
             inputs, of_constant = inputs.tensor_split([frames.shape[2]], dim=1)
             added = F.linear(constant, of_constant, bias) if of_constant.numel() else bias[None]
-            frames = _Layer.apply(frames.contiguous(), added, inputs, recurrent)
+            frames = _Layer.apply(frames.contiguous(), added, inputs.to(self.products), recurrent.to(self.products))
             ends.append(frames[-1])
         return frames, torch.cat(ends, 1)
-
-
-_PARTS = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
 
 
 class _Layer(torch.autograd.Function):
@@ -46,9 +48,9 @@ class _Layer(torch.autograd.Function):
         states[0] = 0
         gate_rows, added_rows, state_rows, output_rows = (one.numpy() for one in (gates, added, states, outputs))
         for now in range(steps):
-            torch.mm(frames[now], inputs.T, out=gates[now])
+            _accumulate(gates[now], frames[now], inputs.T, first=True)
             if now:
-                gates[now].addmm_(outputs[now - 1], recurrent.T)
+                _accumulate(gates[now], outputs[now - 1], recurrent.T)
             cell.step(gate_rows[now], added_rows, state_rows[now], state_rows[now + 1], output_rows[now])
         ctx.save_for_backward(frames, inputs, recurrent, gates, states, outputs)
         ctx.added_shape = added.shape
@@ -60,12 +62,23 @@ class _Layer(torch.autograd.Function):
         gate_rows, state_rows, d_state = gates.numpy(), states.numpy(), torch.zeros_like(states[0]).numpy()
         d_added = torch.zeros_like(gates[0])
         for now in reversed(range(len(gates))):
-            d_output = outer[0][now] if now + 1 == len(gates) else outer[0][now].addmm(gates[now + 1], recurrent)
-            cell.step_back(gate_rows[now], state_rows[now], state_rows[now + 1], d_output.contiguous().numpy(), d_state)
+            d_output = outer[0][now].clone(memory_format=torch.contiguous_format)
+            if now + 1 < len(gates):
+                _accumulate(d_output, gates[now + 1], recurrent)
+            cell.step_back(gate_rows[now], state_rows[now], state_rows[now + 1], d_output.numpy(), d_state)
             d_added += gates[now]
+        gates, frames, outputs = (tensor.to(recurrent.dtype) for tensor in (gates, frames, outputs))
         return (
             gates @ inputs if ctx.needs_input_grad[0] else None,
             d_added.sum_to_size(ctx.added_shape),
             gates.flatten(0, 1).T @ frames.flatten(0, 1),
             gates[1:].flatten(0, 1).T @ outputs[:-1].flatten(0, 1),
         )
+
+
+def _accumulate(total: torch.Tensor, rows: torch.Tensor, weight: torch.Tensor, first: bool = False) -> None:
+    """Adds a product of the weight's type to `total`, whose content the first one replaces."""
+    if weight.dtype == total.dtype:
+        total.addmm_(rows, weight, beta=0 if first else 1)
+    else:
+        (total.copy_ if first else total.add_)(rows.to(weight.dtype) @ weight)

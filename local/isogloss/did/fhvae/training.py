@@ -13,6 +13,7 @@ from torch import nn
 from isogloss.did.fhvae.network import SEGMENT_FRAMES, Description, Fhvae, segment_count, svector
 from isogloss.did.frames import Frames, Piece
 from isogloss.did.settings import FhvaeSettings
+from isogloss.encoders.ops import has_native_bf16
 from isogloss.stored import save_weights, write_description
 from isogloss.torch_cores import on_cores, summed_in_parts
 from isogloss.training import Batches, Objective, Schedule, Task, set_aside_for_validation, train, trained_part
@@ -27,6 +28,9 @@ class LowerBound(Objective):
         super().__init__()
         self.network, self._weight = network, settings.discriminative_weight
         self.table = nn.Parameter(torch.zeros(table_rows, settings.shape.latent))
+        if settings.precision == "auto" and has_native_bf16(torch.device("cpu")):
+            for lstm in (network.z1.lstm, network.z2.lstm, network.decoder):
+                lstm.products = torch.bfloat16
 
     def figures(self, **batch: torch.Tensor) -> tuple[dict[str, torch.Tensor], int]:
         """In validation a batch is one utterance, which has no row in the table. Its loss is the bound alone."""
