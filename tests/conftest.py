@@ -37,6 +37,8 @@ def small_demo(tiny_encoder):
     sizes = ["download.voices=6", "download.sentences=2", "landscape.bootstrap=100", "landscape.folds=3"]
     sizes += ["download.standard_voices=6", "download.standard_sentences=6", "recognizer.frozen_layers=0"]
     sizes += ["recognizer.head_learning_rate=0.02", "recognizer.batch_size=2"]
+    sizes += ["fhvae.shape.width=16", "fhvae.epochs=2", "fhvae.steps=5", "did.network.epochs=2", "did.network.steps=5"]
+    sizes += ["did.systems=mfcc,z1,encoder,phonotactic", "did.bootstrap=100", "did.held_out=0.3"]
     return ["--recipe", "demo", "--encoder", tiny_encoder, *(word for size in sizes for word in ("--set", size))]
 
 

@@ -23,7 +23,7 @@ def test_ctc_takes_the_variant_that_was_said_and_splits_between_spikes():
     assert _align(scores[:2], ["", "a", "b", "c"], [[("c", "c")]]) == "too short for its 2 phones"
 
 
-@pytest.mark.mfa
+@pytest.mark.slow
 def test_mfa_finds_the_demos_planted_boundaries(kaldi, finished_demo, tmp_path, monkeypatch):
     if not (kaldi / "mfa").exists():
         pytest.skip("MFA is not on PATH")

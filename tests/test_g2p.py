@@ -96,7 +96,7 @@ def test_the_korean_dictionary_gives_the_papers_17_vowels(real_data):
     assert len({phone for phone in phones if phone[-1] in "aeiouʌɯɐɨː"}) == 17
 
 
-@pytest.mark.mfa
+@pytest.mark.slow
 def test_mfa_trains_on_jamo_and_pronounces_unseen_korean(kaldi, real_data, tmp_path, monkeypatch):
     if not (kaldi / "mfa").exists():
         pytest.skip("MFA is not on PATH")

@@ -40,6 +40,7 @@ def test_a_setting_makes_only_its_own_stage_stale(finished_demo, small_demo):
     assert (found["embed"], found["landscape"]) == ("up to date", "would run (settings changed)")
 
 
+@pytest.mark.slow
 def test_a_run_killed_in_every_stage_ends_as_an_unbroken_one(finished_demo, small_demo, tmp_path):
     words = [str(word) for word in (ISOGLOSS, "run", *small_demo, "--workdir", tmp_path, "--nj", 2)]
     signs_of_work = {
@@ -54,6 +55,11 @@ def test_a_run_killed_in_every_stage_ends_as_an_unbroken_one(finished_demo, smal
         "align": "exp/log/align.1.log",
         "quinphones": "dump/quinphones/.partial.quinphones/.scratch/chunks/0.safetensors",
         "probe": "exp/probe/.partial.probe/default.tsv",
+        "channel": "dump/channel/.partial.channel/audio/*.flac",
+        "features": "dump/features/.partial.features/.scratch/shards/0",
+        "fhvae": "exp/fhvae/.partial.fhvae/.scratch/epochs/2epoch.pth",
+        "train_did": "exp/did/.partial.train_did/.scratch/done/rich/mfcc",
+        "score_did": "exp/did/.partial.score_did/left_out",
         "report": "exp/log/report.log",
     }
     for stage, pattern in signs_of_work.items():

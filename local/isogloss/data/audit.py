@@ -66,8 +66,9 @@ def _varieties(data: DataDir, seconds: Mapping[Cell, list[float]]) -> list[dict[
 
 
 def _speaker_counts(data: DataDir, varieties: list[dict[str, Any]], few: int) -> Check:
-    if not data.has_speaker_labels:
-        return Check("speakers", True, "Speakers are unknown, so one voice may be in both training and test data.")
+    if unknown := data.unknown_speakers:
+        some = f" for {unknown:,} utterances" * (unknown < len(data["utt2spk"]))
+        return Check("speakers", True, f"Speakers are unknown{some}, so one voice may be in training and test data.")
     if thin := [f"{row['name']} ({row['speakers']})" for row in varieties if row["speakers"] < few]:
         return Check("speakers", True, f"Fewer than {few} speakers, so variety and voice blur: {_some(thin)}.")
     return Check("speakers", False, f"Every variety has at least {few} speakers.")
@@ -91,6 +92,8 @@ def _shared_between_splits(splits: Mapping[str, DataDir]) -> Iterator[Check]:
                     overlaps.append(f"{count} of {len(own)} {name} utterances share their {what[:-1]} with {earlier}")
         if overlaps:
             yield Check(f"shared {what}", True, f"{'; '.join(overlaps)}.")
+        elif what == "speakers" and not all(split.has_speaker_labels for split in splits.values()):
+            yield Check("shared speakers", False, "Not fully checked: some speakers are unknown.")
         elif any(held.values()):
             yield Check(f"shared {what}", False, f"The splits share no {what}.")
         else:

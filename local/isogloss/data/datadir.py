@@ -139,7 +139,11 @@ class DataDir:
         return subsets
 
     @property
+    def unknown_speakers(self) -> int:
+        """How many utterances follow Kaldi's convention for that: the speaker is named as the utterance or recording."""
+        recordings, sources = self.owners(Key.RECORDING), self.tables.get("utt2source", {})
+        return sum(own in (u, recordings.get(u), sources.get(u)) for u, own in self.owners(Key.SPEAKER).items())
+
+    @property
     def has_speaker_labels(self) -> bool:
-        """False under Kaldi's convention for unknown speakers: each utterance or recording is its own speaker."""
-        recordings = self.owners(Key.RECORDING)
-        return any(speaker not in (name, recordings.get(name)) for name, speaker in self.owners(Key.SPEAKER).items())
+        return "utt2spk" in self and not self.unknown_speakers

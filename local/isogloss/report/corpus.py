@@ -34,12 +34,17 @@ def summary(audit: dict[str, Any]) -> Iterator[Block]:
 def section(audit: dict[str, Any], workdir: Path) -> Iterator[Block]:
     yield Heading("The corpus")
     splits = ", ".join(f"{speakers} in data/{name}" for name, speakers in sorted(audit["splits"].items()))
-    yield Paragraph(
-        f"{audit['utterances']:,} utterances, {audit['hours']:.2f} hours, {audit['speakers']:,} speakers ({splits})."
-    )
+    hours = f"{audit['hours']:.2f} hours, " if audit["hours"] else ""
+    yield Paragraph(f"{audit['utterances']:,} utterances, {hours}{audit['speakers']:,} speakers ({splits}).")
     grouped = any(row["group"] for row in audit["varieties"])
     rows = [
-        (row["name"], *[row["group"] or ""] * grouped, row["speakers"], row["utterances"], f"{row['minutes']:.1f}")
+        (
+            row["name"],
+            *[row["group"] or ""] * grouped,
+            row["speakers"],
+            row["utterances"],
+            f"{row['minutes']:.1f}" * bool(hours),
+        )
         for row in audit["varieties"]
     ]
     yield Table(("variety", *["group"] * grouped, "speakers", "utterances", "minutes"), rows, 1 + grouped)

@@ -88,7 +88,8 @@ def _condition(results: Results, name: str, condition: Results) -> Iterator[Bloc
         (_name(system), *(_with_interval(one["default"][part][key]) for key in _FIGURES), p_of.get(system, ""))
         for system, one in systems.items()
     ]
-    yield Table(("system", *_FIGURES.values(), f"paired p against {_name(headline)}"), rows)
+    titles = ("system", *_FIGURES.values(), *[f"paired p against {_name(headline)}"] * bool(p_of))
+    yield Table(titles, [row[: len(titles)] for row in rows])
     yield Paragraph("The paper's protocol takes the scores as the systems give them, on the whole test set.")
     keys, parts = list(_FIGURES)[:-1], list(results["test"])
     header = [_FIGURES[key] + ", unshared" * (one == "unshared") for one in parts for key in keys]

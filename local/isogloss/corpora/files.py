@@ -1,0 +1,24 @@
+"""Finding a corpus's files, wherever under its folder they were unpacked."""
+
+import os
+import unicodedata
+from collections.abc import Collection
+from pathlib import Path
+
+from isogloss.data.audio import AUDIO_SUFFIXES
+
+
+def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
+    """At any depth and through links, in any letter case, without hidden files or macOS's copies."""
+    found, seen = [], set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        seen.add(os.path.realpath(parent))
+        shown = (name for name in sorted(folders) if not name.startswith((".", "__MACOSX")))
+        folders[:] = [name for name in shown if os.path.realpath(os.path.join(parent, name)) not in seen]
+        wanted = (name for name in names if name[0] != "." and os.path.splitext(name)[1].lower() in suffixes)
+        found += [Path(parent, name) for name in sorted(wanted)]
+    return found
+
+
+def audio_by_stem(folder: Path) -> dict[str, Path]:
+    return {unicodedata.normalize("NFC", path.stem): path for path in files_in(folder, AUDIO_SUFFIXES)}

@@ -1,0 +1,62 @@
+"""A corpus's utterances, gathered one by one and written as the data dir that stage 1 checks."""
+
+from collections import defaultdict
+from pathlib import Path
+
+from isogloss.data.datadir import STANDARD_FILES, DataDir, Key, Segment
+from isogloss.data.tables import Table, write_table
+from isogloss.errors import IsoglossError
+
+# An utterance may lack these, and then gets an empty value. Any other table is written only if it is whole.
+_MAY_BE_EMPTY = ("text", "phones", "labels.scp")
+
+
+class Listing:
+    def __init__(self) -> None:
+        self.tables: defaultdict[str, Table] = defaultdict(dict)
+        self.dropped: Table = {}
+        """Faulty utterances, with the reason."""
+        self.excluded: Table = {}
+        """Those that the settings leave out."""
+
+    def add(
+        self,
+        utterance: str,
+        speaker: str,
+        variety: str,
+        audio: Path | None,
+        segment: Segment | None = None,
+        **more: str | None,
+    ) -> None:
+        """Ids hold no spaces. `more` has values by table, such as text, spk2gender or lang2group; None is unknown."""
+        if utterance in self.tables["utt2spk"]:
+            raise IsoglossError(f"the corpus has two utterances named {utterance}. Remove or rename one.")
+        segment = segment or Segment(utterance)
+        keys = {Key.UTTERANCE: utterance, Key.SPEAKER: speaker, Key.VARIETY: variety, Key.RECORDING: segment.recording}
+        row = {"utt2spk": speaker, "utt2lang": variety, "wav.scp": audio, "segments": audio and segment, **more}
+        for name, value in row.items():
+            if value:
+                text = str(value) if isinstance(value, Path) else " ".join(str(value).split())
+                self.tables[name][keys[STANDARD_FILES[name]]] = text
+
+    def write(self, out: Path, if_empty: str) -> None:
+        """`if_empty` is the error for a corpus without utterances."""
+        if not self.tables["utt2spk"]:
+            reasons = [f"{name}: {reason}" for name, reason in (self.excluded | self.dropped).items()]
+            raise IsoglossError("\n".join([if_empty, *reasons[:3]]))
+        data = DataDir(dict(self.tables))
+        if all(value == f"{name} 0 -1" for name, value in self.tables.get("segments", {}).items()):
+            data.tables.pop("segments", None)
+        for name, table in list(data.tables.items()):
+            keys = set(data.owners(data.key_of(name)).values())
+            if name in _MAY_BE_EMPTY:
+                data.tables[name] = dict.fromkeys(keys, "") | table
+            elif name == "lang2group":
+                data.tables[name] = {key: key for key in keys} | table
+            elif not keys <= table.keys():
+                del data.tables[name]
+        data.write(out)
+        for name, reasons_of in {"dropped": self.dropped, "excluded": self.excluded}.items():
+            write_table(out / name, reasons_of)
+        if "wav.scp" not in data:
+            (out / "no_audio").touch()
