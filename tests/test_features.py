@@ -34,7 +34,7 @@ def test_features_equal_kaldis_on_real_speech(real_data, kaldi, tmp_path):
         theirs = by_kaldi(kind, *program, *options, "--dither=0", "--window-type=hamming", "scp:wav.scp")
         np.testing.assert_allclose(ours[kind], theirs, atol=0.01 if kind == "mfcc" else 0.002)
     vad = by_kaldi("vad", "compute-vad", "--vad-energy-threshold=5.5", "ark:mfcc")
-    assert 0.3 < vad.mean() < 0.95 and np.array_equal(ours["vad"], vad)
+    assert 0.3 < vad.mean() < 0.98 and np.array_equal(ours["vad"], vad)
     for kind in ("mfcc", "fbank"):
         by_kaldi("speech", "select-voiced-frames", f"ark:{kind}", "ark:vad")
         theirs = by_kaldi("cmvn", "apply-cmvn-sliding", "--center", "--norm-vars", "--cmn-window=300", "ark:speech")

@@ -57,7 +57,7 @@ def test_gradients_from_all_cores_equal_autograds(model, batch, products, least_
     gradients = (torch.autograd.grad(one, list(model.parameters())) for one in (loss, expected))
     for ours, theirs in zip(*gradients, strict=True):
         assert cosine(ours.flatten().numpy(), theirs.flatten().numpy()) > least_cosine
-        assert ours.norm() == pytest.approx(theirs.norm(), rel=20 * (1 - least_cosine))
+        assert float(ours.norm() / theirs.norm()) == pytest.approx(1, rel=20 * (1 - least_cosine))
 
 
 @pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 1e-4), ("auto", 0.02)])

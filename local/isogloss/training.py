@@ -35,7 +35,8 @@ class Objective(AbsESPnetModel):
     def forward(self, **batch: Any) -> Any:
         figures, items = self.figures(**batch)
         stats = {name: value.detach() for name, value in figures.items()}
-        return force_gatherable((figures["loss"], stats, items), figures["loss"].device)
+        # The trainer scales the loss in place.
+        return force_gatherable((figures["loss"].clone(), stats, items), figures["loss"].device)
 
     def collect_feats(self, **batch: torch.Tensor) -> dict[str, torch.Tensor]:
         return {}

@@ -24,7 +24,7 @@ class Settings(Section):
 
 
 def prepare(corpus: Path, out: Path, settings: Settings) -> None:
-    folders = {split: next(corpus.rglob(name), corpus / "data" / name) for split, name in _FOLDERS.items()}
+    folders = {split: next(corpus.rglob(f"data/{name}"), corpus / "data" / name) for split, name in _FOLDERS.items()}
     if missing := [folder for folder in folders.values() if not folder.is_dir()]:
         raise IsoglossError(f"{missing[0]} is missing. Give --corpus a copy of github.com/qcri/dialectID.")
     audio, listing, vectors = audio_by_stem(corpus), Listing(), {}

@@ -140,7 +140,7 @@ class DataDir:
 
     @property
     def unknown_speakers(self) -> int:
-        """How many utterances follow Kaldi's convention for that: the speaker is named as the utterance or recording."""
+        """In utterances. By Kaldi's convention, such a speaker is named as the utterance or its recording."""
         recordings, sources = self.owners(Key.RECORDING), self.tables.get("utt2source", {})
         return sum(own in (u, recordings.get(u), sources.get(u)) for u, own in self.owners(Key.SPEAKER).items())
 

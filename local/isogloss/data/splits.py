@@ -62,4 +62,5 @@ def split_corpus(data: DataDir, shares: Mapping[str, float], seed: int) -> dict[
         members.setdefault(names[part_of[unit_of[utterance]]] if utterance in unit_of else given[utterance], []).append(
             utterance
         )
-    return dict(zip(members, data.subsets(members.values()), strict=True))
+    filled = [name for name in shares if name in members]
+    return dict(zip(filled, data.subsets(map(members.__getitem__, filled)), strict=True))
