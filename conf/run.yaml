@@ -4,3 +4,5 @@ analyses: [landscape]
 seed: 0
 # True for a corpus of synthesised speech. Every report then says so.
 synthetic: false
+# For a corpus that stage 0 cannot fetch: where to get it, and its layout. It is shown when --corpus is missing.
+access: ""

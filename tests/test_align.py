@@ -78,3 +78,4 @@ def test_austrian_runs_from_hts_labels_to_a_report(tmp_path, tiny_encoder):
     }
     assert named == {"Nasal", "Rare"}
     assert (work / "exp/figures/probe_tsne.svg").exists()
+    assert "| goi | 0.89 / " in (work / "exp" / "RESULTS.md").read_text()

@@ -149,6 +149,7 @@ def test_mgb3_without_audio_uses_words_and_released_ivectors(small_mgb3, tmp_pat
     assert "6 of 15 test utterances share their recording with dev" in done.stderr
     found = results(tmp_path / "work")["did"]
     assert (found["headline"], found["test"]["unshared"]["utterances"]) == ("unshared", 9)
+    assert "| ivector_svm | 46.11 / 100.00 |" in (tmp_path / "work/exp/RESULTS.md").read_text()
     poor = found["conditions"]["poor"]
     assert poor["not_run"]["z1"] == "the corpus has no audio"
     for system in ("ivector_svm", "ivector_cosine", "lexical"):

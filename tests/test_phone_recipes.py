@@ -7,8 +7,7 @@ import soundfile
 
 from helpers import isogloss, noise, results, table, write_audio, write_files
 from isogloss.corpora import timit
-
-SYLLABLES = {"가": "k ɐ", "괘": "k w e", "너": "n ʌ", "미": "m i"}
+from layouts import SYLLABLES
 
 
 def test_timit_in_the_ldc_layout_keeps_its_test_set_and_trains_on_no_sa_sentence(tmp_path):
@@ -51,7 +50,8 @@ def test_aihub_runs_from_its_labels_to_a_report(finished_demo, tmp_path):
     assert "3\t2\tit holds a digit" in (work / "exp/g2p/unknown_words.tsv").read_text()
     found = results(work)["mismatch"]
     assert (found["default"]["findings"], found["paper"]["baseline"]) == ([], "recognizer")
-    assert "The reference is another corpus" in (work / "exp" / "RESULTS.md").read_text()
+    report, rate = (work / "exp" / "RESULTS.md").read_text(), found["paper"]["mismatch"]["jeolla"]["rate"]
+    assert "The reference is another corpus" in report and f"| jeolla | 13.61 / {100 * rate:.2f} |" in report
 
 
 def test_one_passage_for_all_cannot_train_its_own_recogniser(tmp_path):

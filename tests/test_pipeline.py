@@ -129,3 +129,24 @@ def test_launch_follows_kaldis_convention(tmp_path):
     done = isogloss("launch", "JOB=1:3", tmp_path / "JOB.log", "bash", "-c", "echo job JOB; [ JOB != 2 ]", fails=True)
     assert f"1 of 3 jobs failed. See {tmp_path}/2.log" in done.stderr
     assert "\njob 3\n" in (tmp_path / "3.log").read_text()
+
+
+def test_a_changed_transcript_or_recording_makes_the_alignment_stale(finished_demo, small_demo, tmp_path):
+    options = [
+        *small_demo,
+        "--workdir",
+        finished_demo,
+        "--dry-run",
+        "true",
+        "--stage",
+        "align",
+        "--stop-stage",
+        "align",
+    ]
+    for path in (finished_demo / "data/all/text", next(finished_demo.glob("downloads/wav/*.wav"))):
+        kept = shutil.copy2(path, tmp_path / "kept")
+        try:
+            path.write_bytes(path.read_bytes() + b" ")
+            assert states(isogloss("run", *options))["align"].startswith("would run")
+        finally:
+            shutil.copy2(kept, path)

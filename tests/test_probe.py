@@ -1,4 +1,5 @@
 import json
+import sys
 
 import numpy as np
 import pytest
@@ -6,7 +7,7 @@ from sklearn.metrics import f1_score
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
 import clusters
-from helpers import isogloss, table, write_files
+from helpers import command, isogloss, table, write_files
 from isogloss.data.arks import read_vectors
 from isogloss.data.ctm import Mark
 from isogloss.data.datadir import DataDir
@@ -147,3 +148,8 @@ def test_a_bad_scp_line_is_named_and_never_run(tmp_path, monkeypatch, line):
     with pytest.raises(IsoglossError, match="scp:2: give"):
         read_vectors(tmp_path / "scp", ["a", "b"])
     assert not (tmp_path / "ran").exists()
+
+
+def test_the_search_loads_no_second_openmp_runtime():
+    loaded = "import sys, isogloss.probe.entry; print({'faiss', 'torch'} & set(sys.modules))"
+    assert command(sys.executable, "-c", loaded).stdout == "set()\n"

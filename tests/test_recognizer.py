@@ -160,3 +160,16 @@ def test_sentencepiece_units_keep_phones_whole():
     for phones in sentences.values():
         best = [token for unit in units.encode(phones) for token in (unit, unit, 0)]
         assert tuple(mark.token for mark in marks_of(best, units.tokens, 9)) == phones
+
+
+def test_decoding_does_not_depend_on_the_batch(trained):
+    runner = TokenRunner(load_model(str(trained)), "fp32", CPU)
+    clips = [speak(phones).astype(np.float32) for phones in (["a"], ["iː", "a", "ʈʰ"] * 4, ["ʈʰ", "ʈʰ"])]
+    for clip, together in zip(clips, runner.run(clips), strict=True):
+        assert np.array_equal(runner.run([clip])[0], together)
+
+
+def test_time_masking_takes_a_clip_shorter_than_its_mask(tiny_encoder):
+    chosen = settings(tiny_encoder, time_mask=0.9)
+    model = network.Network(find_checkpoint(str(tiny_encoder)), range(2, 3), [()] * 4, chosen, Compute(CPU, "fp32"))
+    assert model.train()(frames=torch.randn(2, 32), lengths=[2], targets=[[1]])[0].isfinite()

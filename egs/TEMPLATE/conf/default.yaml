@@ -1,4 +1,5 @@
 # Overrides only: the defaults, with their meanings, are in conf/ at the top of the repository.
-title: My corpus
-# Your own settings for local/data.sh, which gets them as JSON.
+title: TEMPLATE
+analyses: [landscape]
+# Your own settings for local/prepare.py.
 corpus: {}

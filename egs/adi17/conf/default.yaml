@@ -1,4 +1,7 @@
 title: ADI-17, the Arabic of 17 countries
+access: >-
+  The lists are at github.com/swshon/arabic-dialect-identification, and the MGB-5 organisers give out the audio.
+  DIR is a copy of that repository, with WAV files named by video or by segment anywhere under it.
 analyses: [did]
 data:
   # Many of the videos are no longer online.

@@ -1,5 +1,7 @@
 # The paper's model and settings, which need GPUs. --conf cpu is for a machine without one.
 title: AI-Hub senior speech, Gyeong-sang and Jeol-la against the standard
+access: >-
+  Apply at aihub.or.kr for dataset 107. Unpack its labels and audio anywhere under DIR, with their names intact.
 analyses: [mismatch]
 corpus:
   # The capital area's speakers are the standard. Also: chungcheong, gangwon, jeju.

@@ -1,6 +1,10 @@
 # The paper's systems and settings, which need GPUs. Without audio, only words and released i-vectors are used.
 title: MGB-3, five Arabic dialects
 analyses: [did]
+download:
+  # The lists, words and i-vectors, without audio.
+  base: https://github.com/qcri/dialectID/archive
+  files: [3e38fb259a842c629643daf99a02073226527579.zip]
 corpus:
   # true takes the released i-vectors even when there is audio to train an extractor on.
   released_ivectors: false

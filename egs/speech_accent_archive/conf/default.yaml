@@ -1,4 +1,6 @@
 title: Speech Accent Archive, by first language
+access: >-
+  Get rtatman/speech-accent-archive from Kaggle, which needs an account. DIR holds speakers_all.csv and recordings/.
 corpus:
   # first_language, or country: then the first language is the group.
   variety: first_language

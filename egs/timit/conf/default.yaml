@@ -1,4 +1,6 @@
 title: TIMIT, by dialect region
+access: >-
+  TIMIT is licensed by the Linguistic Data Consortium as LDC93S1. DIR is the folder with TRAIN and TEST.
 analyses: [mismatch, probe]
 g2p:
   # TIMIT's own dictionary covers its prompts.

@@ -1,5 +1,8 @@
 title: A Korean phone recogniser
 analyses: [mismatch]
+download:
+  base: https://www.openslr.org/resources/40
+  files: [zeroth_korean.tar.gz]
 g2p:
   dictionary: null
   model: mfa:korean_jamo_mfa@2.0.0

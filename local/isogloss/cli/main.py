@@ -27,6 +27,7 @@ def _parser() -> ArgumentParser:
     commands.add_parser("run", help="Run a recipe in the current folder, with the options of ./run.sh.")
     analyses.add_commands(commands)
     add_command(commands, "install-mfa", _install_mfa)
+    add_command(commands, "new-recipe", _new_recipe).add_argument("name", metavar="NAME|DIR")
     data_dirs.add_commands(commands)
     _add_launch(commands)
     steps.add_commands(commands)
@@ -45,6 +46,14 @@ def _install_mfa(_options: Namespace) -> None:
     from isogloss.phones.mfa import programs
 
     print(programs())
+
+
+def _new_recipe(options: Namespace) -> None:
+    """Make egs/NAME from the template, or the folder DIR if it has a slash."""
+    from isogloss.pipeline.scaffold import new_recipe
+
+    folder = new_recipe(options.name)
+    print(f"Made {folder}. Rewrite local/prepare.py and local/fixture.py, then run local/smoke_test.sh.")
 
 
 def _add_launch(commands: Commands) -> None:

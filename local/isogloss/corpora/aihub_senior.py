@@ -1,18 +1,17 @@
 """AI-Hub's free conversation of seniors (dataset 107): one JSON and one WAV an utterance, paired by their stem."""
 
 import re
-import unicodedata
 from pathlib import Path
 
+from isogloss.corpora.files import audio_by_stem, files_in, stem_of
+from isogloss.corpora.listing import Listing
 from isogloss.corpora.script import run_script
-from isogloss.data.datadir import DataDir
 from isogloss.data.labels import label_id
-from isogloss.data.tables import Table, write_table
 from isogloss.data.text import read_json
 from isogloss.errors import IsoglossError
 from isogloss.settings import Section, Several
 
-_REGIONS = {
+REGIONS = {
     "수도권": "standard",
     "경상": "gyeongsang",
     "전라": "jeolla",
@@ -30,43 +29,26 @@ class Settings(Section):
 
 
 def prepare(corpus: Path, out: Path, settings: Settings) -> None:
-    if unknown := set(settings.varieties) - set(_REGIONS.values()):
-        raise IsoglossError(f"corpus.varieties has {min(unknown)}. Choose from: {', '.join(_REGIONS.values())}")
-    files: dict[str, dict[str, Path]] = {}
-    for path in corpus.rglob("[!.]*"):
-        if path.suffix.lower() in (".json", ".wav"):
-            files.setdefault(unicodedata.normalize("NFC", path.stem), {})[path.suffix.lower()] = path
-    tables: dict[str, Table] = {name: {} for name in ("wav.scp", "utt2spk", "utt2lang", "text", "spk2gender")}
-    dropped, excluded = {}, {}
-    for stem, paths in files.items():
+    if unknown := set(settings.varieties) - set(REGIONS.values()):
+        raise IsoglossError(f"corpus.varieties has {min(unknown)}. Choose from: {', '.join(REGIONS.values())}")
+    audio, labels = audio_by_stem(corpus), {stem_of(path): path for path in files_in(corpus, [".json"])}
+    listing = Listing()
+    for stem in audio.keys() | labels.keys():
         if not (name := _NAME.search(stem)):
-            dropped[label_id(stem)] = "its name does not give the speaker's sex, id, age and region"
+            listing.dropped[label_id(stem)] = "its name does not give the speaker's sex, id, age and region"
             continue
         # Ids may be masked names, which several people share.
         speaker = label_id("_".join(name.group("region", "sex", "id", "age")))
-        utterance, variety = f"{speaker}-{label_id(name['set'] + '_' + name['rest'])}", _REGIONS.get(name["region"])
+        utterance, variety = f"{speaker}-{label_id(name['set'] + '_' + name['rest'])}", REGIONS.get(name["region"])
         if variety not in settings.varieties:
-            excluded[utterance] = f"{variety or name['region']} is not in corpus.varieties"
-        elif len(paths) < 2:
-            dropped[utterance] = f"it has no {'audio' if '.json' in paths else 'JSON label'}"
-        elif (text := _transcript(paths[".json"])) is None:
-            dropped[utterance] = f"{paths['.json'].name} is not UTF-8 JSON with 발화정보.stt"
+            listing.excluded[utterance] = f"{variety or name['region']} is not in corpus.varieties"
+        elif stem not in audio or stem not in labels:
+            listing.dropped[utterance] = f"it has no {'audio' if stem in labels else 'JSON label'}"
+        elif (text := _transcript(labels[stem])) is None:
+            listing.dropped[utterance] = f"{labels[stem].name} is not UTF-8 JSON with 발화정보.stt"
         else:
-            for file, value in {
-                "wav.scp": paths[".wav"],
-                "utt2spk": speaker,
-                "utt2lang": variety,
-                "text": text,
-            }.items():
-                tables[file][utterance] = str(value)
-            tables["spk2gender"][speaker] = name["sex"].lower()
-    if not tables["text"]:
-        raise IsoglossError(
-            f"{corpus} holds no labelled audio of corpus.varieties. Unpack both labels and audio there."
-        )
-    DataDir(tables).write(out)
-    write_table(out / "dropped", dropped)
-    write_table(out / "excluded", excluded)
+            listing.add(utterance, speaker, str(variety), audio[stem], text=text, spk2gender=name["sex"].lower())
+    listing.write(out, f"{corpus} holds no labelled audio of corpus.varieties. Unpack both labels and audio there.")
 
 
 def _transcript(label: Path) -> str | None:

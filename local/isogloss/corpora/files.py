@@ -20,5 +20,12 @@ def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
     return found
 
 
+def stem_of(path: Path) -> str:
+    """macOS stores names decomposed."""
+    return unicodedata.normalize("NFC", path.stem)
+
+
 def audio_by_stem(folder: Path) -> dict[str, Path]:
-    return {unicodedata.normalize("NFC", path.stem): path for path in files_in(folder, AUDIO_SUFFIXES)}
+    """Of one stem in several formats, WAV is taken first."""
+    found = sorted(files_in(folder, AUDIO_SUFFIXES), key=lambda path: -AUDIO_SUFFIXES.index(path.suffix.lower()))
+    return {stem_of(path): path for path in found}

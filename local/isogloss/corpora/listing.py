@@ -1,14 +1,17 @@
 """A corpus's utterances, gathered one by one and written as the data dir that stage 1 checks."""
 
+import re
 from collections import defaultdict
 from pathlib import Path
 
+from isogloss.data.audio import AUDIO_SUFFIXES
 from isogloss.data.datadir import STANDARD_FILES, DataDir, Key, Segment
 from isogloss.data.tables import Table, write_table
 from isogloss.errors import IsoglossError
 
 # An utterance may lack these, and then gets an empty value. Any other table is written only if it is whole.
 _MAY_BE_EMPTY = ("text", "phones", "labels.scp")
+_UNWRITABLE = re.compile("[\0\n\r\ud800-\udfff]")
 
 
 class Listing:
@@ -26,15 +29,25 @@ class Listing:
         variety: str,
         audio: Path | None,
         segment: Segment | None = None,
+        labels: Path | None = None,
         **more: str | None,
     ) -> None:
-        """Ids hold no spaces. `more` has values by table, such as text, spk2gender or lang2group; None is unknown."""
+        """Ids hold no spaces. `labels` is a file of phone times.
+
+        `more` has values by table, such as text, spk2gender or lang2group. None is unknown.
+        """
         if utterance in self.tables["utt2spk"]:
             raise IsoglossError(f"the corpus has two utterances named {utterance}. Remove or rename one.")
+        if audio and (audio.suffix.lower() not in AUDIO_SUFFIXES or _UNWRITABLE.search(str(audio))):
+            # What ends in | would be run as a command.
+            self.dropped[utterance] = (
+                f"{str(audio)!r} has no audio suffix, or holds a line break or a byte that is no text"
+            )
+            return
         segment = segment or Segment(utterance)
         keys = {Key.UTTERANCE: utterance, Key.SPEAKER: speaker, Key.VARIETY: variety, Key.RECORDING: segment.recording}
-        row = {"utt2spk": speaker, "utt2lang": variety, "wav.scp": audio, "segments": audio and segment, **more}
-        for name, value in row.items():
+        row = {"utt2spk": speaker, "utt2lang": variety, "wav.scp": audio, "segments": audio and segment}
+        for name, value in (row | {"labels.scp": labels} | more).items():
             if value:
                 text = str(value) if isinstance(value, Path) else " ".join(str(value).split())
                 self.tables[name][keys[STANDARD_FILES[name]]] = text
@@ -56,7 +69,7 @@ class Listing:
             elif not keys <= table.keys():
                 del data.tables[name]
         data.write(out)
-        for name, reasons_of in {"dropped": self.dropped, "excluded": self.excluded}.items():
-            write_table(out / name, reasons_of)
+        for name, own in {"dropped": self.dropped, "excluded": self.excluded}.items():
+            write_table(out / name, own)
         if "wav.scp" not in data:
             (out / "no_audio").touch()

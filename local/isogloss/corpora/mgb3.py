@@ -27,7 +27,7 @@ def prepare(corpus: Path, out: Path, settings: Settings) -> None:
     folders = {split: next(corpus.rglob(f"data/{name}"), corpus / "data" / name) for split, name in _FOLDERS.items()}
     if missing := [folder for folder in folders.values() if not folder.is_dir()]:
         raise IsoglossError(f"{missing[0]} is missing. Give --corpus a copy of github.com/qcri/dialectID.")
-    audio, listing, vectors = audio_by_stem(corpus), Listing(), {}
+    audio, listing, vectors = audio_by_stem(corpus), Listing(), dict[str, np.ndarray]()
     for split, folder in folders.items():
         words = {u: text for path in sorted(folder.glob("*words*")) for u, text in read_table(path).items()}
         if settings.released_ivectors or not audio:
@@ -36,14 +36,14 @@ def prepare(corpus: Path, out: Path, settings: Settings) -> None:
             cut = _CUT.fullmatch(name)
             # The training set names neither speakers nor recordings.
             speaker, show = cut.group("speaker", "show") if cut else (name, name)
-            row = {"utt2split": split, "utt2source": show, "text": words.get(name, "")}
+            text = words.get(name)
             if name in audio:
-                listing.add(name, speaker, dialect, audio[name], **row)
+                listing.add(name, speaker, dialect, audio[name], utt2split=split, utt2source=show, text=text)
             elif audio:
                 listing.dropped[name] = "its audio is not in the corpus"
             elif name in words or name in vectors:
-                seconds = float(cut["end"]) - float(cut["start"]) if cut else 0
-                listing.add(name, speaker, dialect, None, **row, utt2dur=format_seconds(seconds) if seconds else None)
+                seconds = format_seconds(float(cut["end"]) - float(cut["start"])) if cut else None
+                listing.add(name, speaker, dialect, None, utt2split=split, utt2source=show, text=text, utt2dur=seconds)
             else:
                 listing.excluded[name] = "without audio, it has neither words nor an i-vector"
     listing.write(out, f"{corpus} lists no utterances. Give --corpus a copy of github.com/qcri/dialectID.")

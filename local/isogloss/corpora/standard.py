@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from isogloss.corpora import librispeech_style, timit
+from isogloss.corpora.custom.kaldi import anchor_paths
 from isogloss.data.checks import load_data_dir
 from isogloss.errors import IsoglossError
 
@@ -13,6 +14,7 @@ def list_standard_corpus(corpus: Path, out: Path) -> None:
             corpus, needed=("wav.scp", "utt2spk", "phones" if (corpus / "phones").exists() else "text")
         )
         data.tables.setdefault("utt2lang", dict.fromkeys(data.utterances, "standard"))
+        anchor_paths(data.tables, corpus)
         data.write(out)
     elif any(timit.label_files(corpus)):
         timit.prepare(corpus, out)

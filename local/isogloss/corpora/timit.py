@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from isogloss.corpora.listing import Listing
 from isogloss.corpora.script import run_script
-from isogloss.data.datadir import DataDir
-from isogloss.data.tables import Table, numbered_rows, write_table
+from isogloss.data.tables import numbered_rows
 from isogloss.data.text import read_text, write_lines
-from isogloss.errors import IsoglossError
 from isogloss.phones.maps import PhoneMap
 from isogloss.settings import Section
 
@@ -27,30 +26,25 @@ def label_files(corpus: Path) -> Iterator[tuple[Path, re.Match[str]]]:
 
 def prepare(corpus: Path, out: Path, _settings: Section | None = None) -> None:
     """Everyone reads the two SA sentences. They get no phones, so they are analysed but never trained on or scored."""
-    to_ipa = PhoneMap("timit")
-    tables: dict[str, Table] = {
-        name: {} for name in ("wav.scp", "utt2spk", "utt2lang", "text", "phones", "labels.scp", "utt2split")
-    }
-    dropped = {}
-    for path, place in label_files(corpus):
-        utterance = f"{place['speaker']}-{place['sentence']}"
+    to_ipa, listing, found = PhoneMap("timit"), Listing(), list(label_files(corpus))
+    splits = ["test" if path.parents[2].name.lower() == "test" else "train" for path, _ in found]
+    is_split = len(set(splits)) > 1
+    for (path, place), split in zip(found, splits, strict=True):
+        speaker, utterance = place["speaker"], f"{place['speaker']}-{place['sentence']}"
         beside = {one.suffix.lower(): one for one in path.parent.glob(f"{path.stem}.???")}
         if missing := [suffix for suffix in (".wav", ".txt") if suffix not in beside]:
-            dropped[utterance] = f"it has no {missing[0]} file"
+            listing.dropped[utterance] = f"it has no {missing[0]} file"
             continue
         labels = [rest.split()[-1] for _, _, rest in numbered_rows(path) if rest]
-        tables["wav.scp"][utterance], tables["utt2spk"][utterance] = str(beside[".wav"]), place["speaker"]
-        tables["labels.scp"][utterance] = str(path)
-        tables["utt2lang"][utterance] = _REGIONS[int(place["region"]) - 1]
-        tables["text"][utterance] = " ".join(read_text(beside[".txt"]).split()[2:])
-        tables["phones"][utterance] = "" if place["sentence"].startswith("sa") else " ".join(to_ipa(labels))
-        tables["utt2split"][utterance] = "test" if path.parents[2].name.lower() == "test" else "train"
-    if not tables["wav.scp"]:
-        raise IsoglossError(f"{corpus} holds no TIMIT audio with .PHN files. Give the folder with TRAIN and TEST.")
-    if len(set(tables["utt2split"].values())) < 2:
-        del tables["utt2split"]
-    DataDir(tables | {"spk2gender": {speaker: speaker[0] for speaker in tables["utt2spk"].values()}}).write(out)
-    write_table(out / "dropped", dropped)
+        listing.add(
+            *(utterance, speaker, _REGIONS[int(place["region"]) - 1], beside[".wav"]),
+            labels=path,
+            text=" ".join(read_text(beside[".txt"]).split()[2:]),
+            phones="" if place["sentence"].startswith("sa") else " ".join(to_ipa(labels)),
+            utt2split=split if is_split else None,
+            spk2gender=speaker[0],
+        )
+    listing.write(out, f"{corpus} holds no TIMIT audio with .PHN files. Give the folder with TRAIN and TEST.")
     if dictionary := next((path for path in corpus.rglob("*") if path.name.lower() == "timitdic.txt"), None):
         write_lines(out / "lexicon.txt", _entries(dictionary, to_ipa))
 

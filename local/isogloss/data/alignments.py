@@ -4,18 +4,15 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from praatio import textgrid
-from praatio.utilities.errors import PraatioException
-
 from isogloss.data.ctm import Mark, read_ctm
 from isogloss.data.datadir import DataDir
 from isogloss.data.tables import invert, numbered_rows
+from isogloss.data.tiers import PHONE_TIER, read_textgrid
 from isogloss.errors import IsoglossError
 
 _TICKS_PER_SECOND = {".lab": 10_000_000, ".phn": 16_000}
 _CENTRE = re.compile(r"^(?:[^-]*\^)?[^-^]+-(?P<phone>[^+]+)\+")
 _STATE = re.compile(r"\[(\d+)\]$")
-_PHONE_TIER = re.compile(r"(^|\W|_)(phon(e|eme)?s?|segments?|mau)$", re.IGNORECASE)
 
 
 def corpus_alignments(data: DataDir, tier: str | None) -> Iterator[tuple[str, list[Mark] | str]]:
@@ -73,12 +70,8 @@ def _read_ticks(path: Path, per_second: int) -> list[Mark]:
 
 
 def _read_textgrid(path: Path, tier: str | None) -> list[Mark]:
-    try:
-        grid = textgrid.openTextgrid(str(path), False, reportingMode="silence", duplicateNamesMode="rename")
-    except (PraatioException, ValueError, IndexError, KeyError) as error:
-        raise IsoglossError(f"{path}: not a TextGrid in UTF-8 or UTF-16. Save it from Praat as a text file.") from error
-    tiers = [one for one in grid.tiers if isinstance(one, textgrid.IntervalTier)]
-    fitting = [one for one in tiers if (one.name == tier if tier else _PHONE_TIER.search(one.name))]
+    tiers = read_textgrid(path)
+    fitting = [one for one in tiers if (one.name == tier if tier else PHONE_TIER.search(one.name))]
     if len(fitting) != 1:
         raise IsoglossError(f"{path}: set align.tier to its phone tier, one of: {', '.join(one.name for one in tiers)}")
-    return [Mark("".join(label.split()), start, end) for start, end, label in fitting[0].entries if label.strip()]
+    return [Mark("".join(label.split()), start, end) for label, start, end in fitting[0].marks]

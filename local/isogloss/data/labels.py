@@ -1,7 +1,11 @@
 """Turning names as people write them into ids that Kaldi's files can hold."""
 
+import itertools
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator
+
+_SPACING = re.compile(r"[\s\u200b\ufeff]+|(?<=\w)[-_]+(?=\w)")
 
 
 def label_id(name: str) -> str:
@@ -9,3 +13,22 @@ def label_id(name: str) -> str:
     folded = unicodedata.normalize("NFKC", name).casefold()
     letters = "".join(letter if unicodedata.category(letter)[0] in "LMN" else " " for letter in folded)
     return re.sub(" +", "_", letters.strip())
+
+
+def safe_ids(names: Iterable[str], exact: bool = False) -> dict[str, str]:
+    """Each name's id. Names share one only if they differ in case, spacing or Unicode form alone; never, if `exact`.
+
+    Hyphens and underscores within a name count as spaces. Ids that would clash, as for C+ and C-, are numbered.
+    """
+    alike: dict[str, list[str]] = {}
+    for name in sorted(set(names)):
+        folded = unicodedata.normalize("NFKC", name).casefold()
+        alike.setdefault(name if exact else _SPACING.sub("", folded), []).append(name)
+    ids, taken = dict[str, str](), dict[str, Iterator[int]]()
+    for _, own in sorted(alike.items()):
+        safe = stem = min(map(label_id, own)) or "x"
+        while safe in taken:
+            safe = f"{stem}_{next(taken[stem])}"
+        taken[safe] = itertools.count(2)
+        ids |= dict.fromkeys(own, safe)
+    return ids

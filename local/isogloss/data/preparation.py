@@ -22,15 +22,15 @@ def prepare_corpus(listed: Path, out: Path, settings: DataSettings, seed: int) -
     """Writes out/{all,train,dev,test,dropped,excluded,audit.json}.
 
     `listed` may name utterances that it lacks: in `dropped` if they are faulty, in `excluded` if by choice. It may
-    also hold a lexicon.txt, a questions.hed, an ivectors.ark, a second listing in standard/, and an empty file
-    `no_audio` in place of wav.scp.
+    also hold a lexicon.txt, a questions.hed, an ivectors.ark, a names.tsv, a second listing in standard/, and an
+    empty file `no_audio` in place of wav.scp.
     """
     findings = _prepare(listed, out, settings, seed)
     log.info("%d utterances, %d speakers, %.2f hours", findings["utterances"], findings["speakers"], findings["hours"])
     for check in findings["checks"]:
         if check["warning"]:
             log.warning("Audit, %s: %s", check["name"], check["message"])
-    for name in ("lexicon.txt", "questions.hed", "ivectors.ark"):
+    for name in ("lexicon.txt", "questions.hed", "ivectors.ark", "names.tsv"):
         if (listed / name).exists():
             shutil.copyfile(listed / name, out / name)
     if (listed / "standard").exists():

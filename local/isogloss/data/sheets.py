@@ -2,9 +2,9 @@
 
 import csv
 import io
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from isogloss.data.labels import label_id
 from isogloss.data.text import read_text, write_text
@@ -20,16 +20,28 @@ class Row(NamedTuple):
     """By the header's names, in lower case with underscores."""
 
 
-def read_sheet(path: Path, needed: Collection[str]) -> list[Row]:
-    """The header is the first line that names all needed columns; it also decides the separator."""
+def read_sheet(
+    path: Path,
+    needed: Collection[str],
+    optional: Collection[str] = (),
+    other_names: Mapping[str, str] | None = None,
+    quoted: bool = True,
+) -> list[Row]:
+    """The header is the first line that names all needed columns; it also decides the separator.
+
+    `other_names` leads from other names of columns to these. Unless `quoted`, a quote is a character like any other.
+    """
     lines = read_text(path).split("\n")
     for index, line in enumerate(lines[:_MOST_TITLE_LINES]):
         for separator in _SEPARATORS:
-            header = [label_id(name) for name in next(csv.reader([line[:10_000]], delimiter=separator), [])]
+            written = [label_id(name) for name in next(csv.reader([line[:10_000]], delimiter=separator), [])]
+            header = [own if (own := (other_names or {}).get(name, name)) not in written else name for name in written]
             if set(needed) <= set(header):
-                if repeated := [name for name in needed if header.count(name) > 1]:
-                    raise IsoglossError(f"{path}:{index + 1}: two columns are named {repeated[0]}. Rename one.")
-                return _rows(path, lines, index + 1, header, separator, last_needed=max(map(header.index, needed)))
+                if repeated := [name for name in (*needed, *optional) if header.count(name) > 1]:
+                    raise IsoglossError(f"{path}:{index + 1}: two columns stand for {repeated[0]}. Rename one.")
+                body = (f"{line}\n" for line in lines[index + 1 :])
+                reader = csv.reader(body, delimiter=separator, strict=True, quotechar='"' if quoted else None)
+                return _rows(path, reader, index + 1, written, header, last_needed=max(map(header.index, needed)))
     raise IsoglossError(f"{path}:1: no header names the columns {', '.join(needed)}. Add or correct the header.")
 
 
@@ -46,14 +58,13 @@ def _cell(value: object) -> object:
     return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@")) else value
 
 
-def _rows(path: Path, lines: list[str], start: int, header: list[str], separator: str, last_needed: int) -> list[Row]:
-    reader = csv.reader((f"{line}\n" for line in lines[start:]), delimiter=separator, strict=True)
+def _rows(path: Path, reader: Any, start: int, written: list[str], header: list[str], last_needed: int) -> list[Row]:
     rows, line = [], start + 1
     try:
         for cells in reader:
             cells = [cell.strip() for cell in cells]
             # Joined exports repeat their header.
-            if any(cells) and not all(label_id(cell) == name for cell, name in zip(cells, header, strict=False)):
+            if any(cells) and not all(label_id(cell) == name for cell, name in zip(cells, written, strict=False)):
                 if len(cells) <= last_needed or any(cells[len(header) :]):
                     problem = f"{len(cells)} cells under a header of {len(header)}"
                     raise IsoglossError(f"{path}:{line}: {problem}. Check the row's separators and quotes.")

@@ -34,7 +34,8 @@ def read_keys(path: Path) -> list[str]:
 
 def table_text(table: Mapping[str, object]) -> str:
     """Code point order is UTF-8's byte order, which Kaldi requires."""
-    return "".join(f"{key} {table[key]}".rstrip() + "\n" for key in sorted(table))
+    # A line break within a value would start an entry of its own, which in wav.scp could be a command.
+    return "".join(f"{key} {table[key]}".replace("\n", " ").replace("\r", " ").rstrip() + "\n" for key in sorted(table))
 
 
 def write_table(path: Path, table: Mapping[str, object]) -> None:

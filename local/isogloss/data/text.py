@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 from isogloss.errors import IsoglossError
 
@@ -25,11 +26,19 @@ def read_json(path: Path) -> dict[str, Any]:
         raise IsoglossError(f"{path}:{error.lineno}: not valid JSON ({error.msg}). Restore the file.") from error
 
 
+def read_xml(path: Path) -> ElementTree.Element:
+    try:
+        return ElementTree.parse(path).getroot()
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        line = getattr(error, "position", (1,))[0]
+        raise IsoglossError(f"{path}:{line}: not valid XML ({error}). Restore or remove the file.") from error
+
+
 def write_text(path: Path, text: str) -> None:
     """Write aside and rename, so that a reader never meets half a file."""
     path.parent.mkdir(parents=True, exist_ok=True)
     aside = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    aside.write_text(text, encoding="utf-8", newline="\n")
+    aside.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
     os.replace(aside, path)
 
 

@@ -58,6 +58,7 @@ class Settings(Section):
     analyses: Listed[Literal["landscape", "mismatch", "probe", "did"]]
     seed: NonNegativeInt
     synthetic: bool
+    access: str
     download: dict[str, Any]
     corpus: dict[str, Any]
     data: DataSettings
@@ -86,12 +87,12 @@ class Conf:
         self._origins: dict[KeyPath, str] = {}
         for name, prefix in {"run": (), **{name: (name,) for name in _STAGE_SECTIONS}}.items():
             path = ROOT / "conf" / f"{name}.yaml"
-            self._merge(_read_yaml(path), prefix, str(path), open_sections=None)
+            self._merge(read_yaml(path), prefix, str(path), open_sections=None)
         for assignment in assignments:
             self.assign(assignment)
 
     def add_file(self, path: Path, defines_recipe: bool = False) -> None:
-        self._merge(_read_yaml(path), (), str(path), _RECIPE_SECTIONS if defines_recipe else ())
+        self._merge(read_yaml(path), (), str(path), _RECIPE_SECTIONS if defines_recipe else ())
 
     def set(self, key: str, value: object, origin: str) -> None:
         *sections, name = key.split(".")
@@ -134,7 +135,7 @@ def _line_of(mapping: Mapping[Any, Any], key: object) -> int | None:
     return place[0] + 1 if place else None
 
 
-def _read_yaml(path: Path) -> Mapping[Any, Any]:
+def read_yaml(path: Path) -> Mapping[Any, Any]:
     if path.stat().st_size > _LARGEST_FILE:
         raise IsoglossError(f"{path} is over 1 MB, too large for settings. Give a YAML file of overrides.")
     content = _parse(read_text(path), str(path))

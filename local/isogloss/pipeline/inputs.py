@@ -88,6 +88,10 @@ def train_did(_run: Run) -> object:
     return DID_REVISION
 
 
+def report(run: Run) -> object:
+    return _files([str(run.recipe / "published.yaml")])
+
+
 def _files(names: Iterable[str | None]) -> list[str]:
     return [file_digest(Path(name)) for name in names if name and Path(name).is_file()]
 

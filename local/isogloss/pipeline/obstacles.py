@@ -24,7 +24,16 @@ def embed(run: Run) -> str | None:
 def g2p(run: Run) -> str | None:
     if "mismatch" not in run.settings.analyses and not aligns_by_ctc(run):
         return "only mismatch and CTC alignment need it"
-    return audio(run) or ("the corpus has no transcripts" if _lacks(run, "text") else None)
+    return audio(run) or _words(run, "the corpus has no transcripts")
+
+
+def _words(run: Run, without_text: str) -> str | None:
+    """Why its words cannot be turned into phones."""
+    if _lacks(run, "text"):
+        return without_text
+    if run.settings.g2p.dictionary == "corpus" and _lacks(run, "../lexicon.txt"):
+        return "there is no dictionary: give the corpus a lexicon.txt, or set g2p.dictionary (cmudict for English)"
+    return None
 
 
 def after_g2p(run: Run) -> str | None:
@@ -39,15 +48,14 @@ def train_recognizer(run: Run) -> str | None:
 def align(run: Run) -> str | None:
     if audio(run) or uses_labels(run):
         return audio(run)
-    if _lacks(run, "text"):
-        return "the corpus has neither phone labels nor transcripts"
-    return after_g2p(run) if aligns_by_ctc(run) else None
+    unspelt = _words(run, "the corpus has neither phone labels nor transcripts")
+    return unspelt or (after_g2p(run) if aligns_by_ctc(run) else None)
 
 
 def did(run: Run) -> str | None:
     data = run.workdir / "data"
     lacking = [name for name in ("train", "test") if (data / "all").exists() and not (data / name).exists()]
-    return f"there is no data/{lacking[0]}" if lacking else None
+    return f"the corpus has too few speakers for a data/{lacking[0]}" if lacking else None
 
 
 def for_systems(systems: Collection[str]) -> Callable[[Run], str | None]:

@@ -52,7 +52,8 @@ class Run(Section):
         if self.downloads:
             return self.workdir / "downloads"
         if self.corpus is None:
-            raise IsoglossError(f"the recipe {self.recipe.name} cannot fetch its corpus. Give --corpus DIR.")
+            problem = f"the recipe {self.recipe.name} cannot fetch its corpus. Give --corpus DIR."
+            raise IsoglossError(f"{problem}\n{self.settings.access}".strip())
         if not self.corpus.is_dir():
             raise IsoglossError(f"the corpus {self.corpus} is not a folder. Correct --corpus.")
         return self.corpus

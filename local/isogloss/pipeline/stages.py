@@ -291,6 +291,7 @@ STAGES = {
                 "score_did": None,
             },
             ("report",),
+            inputs.report,
         ),
     )
 }

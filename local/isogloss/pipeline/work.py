@@ -6,10 +6,12 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from isogloss.pipeline import did_work
+from isogloss.pipeline.conf import read_yaml
 from isogloss.pipeline.obstacles import aligns_by_ctc, uses_labels
 from isogloss.pipeline.provenance import provenance
 from isogloss.pipeline.run import Run
 from isogloss.pipeline.stages import STAGES
+from isogloss.settings import validated
 
 if TYPE_CHECKING:
     from isogloss.align.with_ctc import CtcAligner
@@ -115,11 +117,16 @@ def probe(run: Run, _job: int) -> None:
 
 
 def report(run: Run, _job: int) -> None:
+    from isogloss.report.published import Published
     from isogloss.report.writer import write_report
 
     last_stages = {"landscape": "landscape", "mismatch": "mismatch", "probe": "probe", "did": "score_did"}
     settings, why_off = run.settings, {name: STAGES[last].why_off(run) for name, last in last_stages.items()}
-    write_report(run.workdir, STAGES["report"].output(run).aside, settings.title, settings.synthetic, why_off)
+    path = run.recipe / "published.yaml"
+    published = validated(Published, read_yaml(path), lambda _: str(path)) if path.exists() else None
+    write_report(
+        run.workdir, STAGES["report"].output(run).aside, settings.title, settings.synthetic, why_off, published
+    )
 
 
 def _tuning(run: Run) -> "Tuning":

@@ -32,10 +32,11 @@ def prepare_sets(data: Path, out: Path, g2p: G2pSettings, training: RecognizerSe
         part.tables["utt2lang"] = part.tables.get("utt2accent", part["utt2lang"])
     varieties = set(corpus["all"]["utt2lang"].values())
     if reference not in varieties and not (standard and reference == "standard"):
-        raise IsoglossError(
-            f"no variety is {reference}. Set mismatch.reference to one of {', '.join(sorted(varieties))}; "
-            "or to standard, and give --standard-corpus."
-        )
+        lack = f"no variety is {reference}: set mismatch.reference to one of {', '.join(sorted(varieties))}"
+        if reference != "standard":
+            raise IsoglossError(f"{lack}; or to standard, and give --standard-corpus.")
+        skipped = f"{lack}, or give --standard-corpus"
+        return write_json(out / "results.json", {"format_version": FORMAT_VERSION, "skipped": skipped})
     roles = cast(corpus, standard, None if training and training.varieties == "all" else [reference], bool(training))
     pronouncer = Pronouncer(g2p, data / "lexicon.txt")
     if borrowed := reference not in varieties:

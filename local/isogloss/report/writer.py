@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from isogloss.data.text import read_json, write_json, write_text
-from isogloss.report import corpus, did, landscape, mismatch, probe
+from isogloss.report import corpus, did, landscape, mismatch, probe, published
 from isogloss.report.document import Block, Figure, Heading, Paragraph, Table, to_html, to_markdown
 
 # Each module has `summary` and `section`.
@@ -13,7 +13,14 @@ _ANALYSES = {"landscape": landscape, "mismatch": mismatch, "probe": probe, "did"
 _HEADINGS = {"did": "Dialect identification"}
 
 
-def write_report(workdir: Path, out: Path, title: str, synthetic: bool, why_off: Mapping[str, str | None]) -> None:
+def write_report(
+    workdir: Path,
+    out: Path,
+    title: str,
+    synthetic: bool,
+    why_off: Mapping[str, str | None],
+    paper: published.Published | None,
+) -> None:
     """`why_off` has each analysis, with None if its stage ran."""
     audit = read_json(workdir / "data" / "audit.json")
     stored = {
@@ -31,6 +38,7 @@ def write_report(workdir: Path, out: Path, title: str, synthetic: bool, why_off:
         blocks.append(Heading(_HEADINGS.get(name, name.capitalize())))
         reason = stored[name].get("skipped")
         blocks += [Paragraph(f"Not run: {reason}.")] if reason else module.section(results[name])
+    blocks += published.section(paper, results) if paper else []
     blocks += corpus.section(audit, workdir)
     blocks += _provenance(results)
     write_text(out / "report.html", to_html(title, blocks))

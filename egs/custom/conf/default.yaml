@@ -1,0 +1,24 @@
+title: My corpus
+access: DIR is a Kaldi data dir, audio with a metadata.csv, or variety/speaker/file folders; see docs/own_corpus.md.
+analyses: [landscape, mismatch, probe, did]
+corpus:
+  # The TextGrid or ELAN tiers that hold utterances, such as [tx@*]. Empty takes them where that is clear.
+  tiers: []
+# Small networks, so that a first report takes minutes. The files in conf/ at the top have the papers' sizes.
+fhvae:
+  shape: {layers: 1, width: 128}
+  batch_size: 128
+  decay: true
+  learning_rate: 3.0e-3
+  epochs: 6
+  steps: 200
+did:
+  systems: [mfcc, z1, encoder, phonotactic]
+  network:
+    shape: {filters: [64, 64, 64, 256], dense: [128]}
+    learning_rate: 3.0e-3
+    epochs: 5
+    steps: 100
+    average: 2
+    segment_frames: [200]
+  curves: {systems: []}

@@ -1,0 +1,3 @@
+#!/usr/bin/env bash
+# Usage: download.sh OUT SETTINGS.json
+exec python -P -m isogloss.corpora.download "$@"

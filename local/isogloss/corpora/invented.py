@@ -1,0 +1,19 @@
+"""Audio for a recipe's invented test corpus."""
+
+import zlib
+from pathlib import Path
+
+import soundfile
+import soxr
+
+from isogloss.data.audio import SAMPLE_RATE
+from isogloss.data.espeak import Voice, speak
+
+
+def write_invented_speech(path: Path, text: str = "Seven boats drift by.", rate: int = SAMPLE_RATE) -> float:
+    """Synthesised, in a voice that depends on the file's name and folder. Gives its seconds."""
+    variant = zlib.crc32(f"{path.parent.name}/{path.name}".encode()) % 7 + 1
+    samples = speak(text, Voice(f"en-us+m{variant}"))[0]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    soundfile.write(path, soxr.resample(samples, SAMPLE_RATE, rate), rate, format=path.suffix[1:].upper())
+    return len(samples) / SAMPLE_RATE
