@@ -49,7 +49,7 @@ def write_grid(path, tiers):
     [
         CLEAN,
         "\ufeffField trip\r\n\r\nFile;Speaker;Variety;Start;End\r\n"
-        ";;;;\r\nwav\\É.WAV;bo;south;;\r\na;ANN;north-east;0,5;1,25\r\n",
+        ";;;;\r\nwav\\É.WAV;bo;south;;\r\na;ANN;north-east;5,0E-01;1,25\r\n",
         "dialect\tfile_name\tSpeaker ID\tstart (s)\tend (s)\nSouth\té.wav\tBo\tNA\tNA\n"
         "North  East\tC:\\x\\wav\\a.wav\tAnn\t.5\t0:00:01.25",
         CLEAN + CLEAN,
@@ -66,6 +66,7 @@ def test_saved_forms_of_a_table_give_one_data_dir(corpus, text):
     [
         ('a.wav,Ann,n,"1,250","2,500"', r"csv:2: 1,250 may hold a decimal comma"),
         ("a.wav,Ann,n,1:30,2:00", r"csv:2: '1:30' is no time"),
+        ("a.wav,Ann,n,n/a,1", r"csv:2: it has an end but no start"),
         ("a.wav,Ann,n,2,1", r"csv:2: it ends at 1 s"),
         ("a.wav,Ann,n,,\na.wav,Ann,s,,", r"csv:3: .* differs from that at .*csv:2"),
         ("a.wav,Ann,n,0,5,1,5", r"csv:2: 7 cells"),

@@ -25,7 +25,7 @@ _OPTIONAL = ("speaker", "group", "sex", "split", "text", "start", "end")
 _SEXES = {"m": "m", "male": "m", "f": "f", "female": "f"}
 # What R, pandas and spreadsheets write for a missing value.
 _MISSING = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "?", "-", "unknown", "Unknown"}
-_TIME = re.compile(r"(?:(?P<h>\d{1,3}):(?P<m>[0-5]?\d):)?(?P<s>\d{1,6}(?:[.,]\d*)?|[.,]\d+)", re.ASCII)
+_TIME = re.compile(r"(?:(?P<h>\d{1,3}):(?P<m>[0-5]?\d):)?(?P<s>(\d{1,6}([.,]\d*)?|[.,]\d+)([eE][+-]?0*[0-5])?)", re.ASCII)
 _MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
@@ -46,6 +46,8 @@ def table_items(table: Path, audio: Sequence[Path], dropped: Table) -> Iterator[
         # NA may be a variety: North American.
         given = {name: "" if cells.get(name) in _MISSING else cells.get(name, "") for name in _OPTIONAL}
         start, end = (_seconds(origin, given.pop(name)) for name in ("start", "end"))
+        if start is None and end is not None:
+            raise IsoglossError(f"{origin}: it has an end but no start. Give both, or neither for the whole file.")
         if end is not None and end <= (start or 0):
             raise IsoglossError(f"{origin}: it ends at {end:g} s, no later than it starts. Correct the times.")
         if (split := given.pop("split").lower()) and split not in SPLITS:
