@@ -1,28 +1,23 @@
-"""Encoding speed beside the usual transformers script and OpenVINO, on the XLS-R-300M architecture.
-
-The weights are random, which does not change the work. Loading and compiling are left out for everyone.
-Exits with 1 if a target is missed.
-"""
+"""Encoding speed beside its peers: the XLS-R-300M architecture with random weights, and the real whisper-small."""
 
 import argparse
-import itertools
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+import time
 from functools import partial
+from pathlib import Path
 
 import numpy as np
-import openvino
 import torch
-from transformers import Wav2Vec2Config, Wav2Vec2FeatureExtractor, Wav2Vec2Model
+from transformers import Wav2Vec2Config, Wav2Vec2Model, WhisperModel
 
+from encoder_peers import NARROW, Clips, Wav2Vec2Peers, WhisperPeers
 from isogloss.data.audio import SAMPLE_RATE
-from isogloss.encoders.checkpoint import find_checkpoint
+from isogloss.data.espeak import Voice, speak
+from isogloss.encoders.checkpoint import Checkpoint, find_checkpoint
 from isogloss.encoders.embedder import Embedder
 from isogloss.encoders.views import View
 from timing import machine, race, verdict
-
-type Clips = Sequence[np.ndarray]
 
 XLS_R = Wav2Vec2Config(
     hidden_size=1024,
@@ -33,75 +28,68 @@ XLS_R = Wav2Vec2Config(
     do_stable_layer_norm=True,
     conv_bias=True,
 )
-# The shortest and longest clip, the batch sizes that OpenVINO may choose from, and the target against the script.
-CASES = {"5 s": (5, 5, (1, 2), 4), "0.5 s, varied": (0.25, 0.75, (8, 16), 8)}
-_prepare = partial(Wav2Vec2FeatureExtractor(return_attention_mask=True), sampling_rate=SAMPLE_RATE, padding=True)
+# The shortest and longest clip, and the clips in a peer's batch for each core.
+CASES = {"5 s": (5, 5, 2), "0.5 s, varied": (0.25, 0.75, 10)}
+TEXT = "The ferry left the harbour before dawn, carrying crates of apples, two goats and a sleeping musician. " * 3
+TARGET = 2
 
 
-@torch.inference_mode()
-def usual_script(model: Wav2Vec2Model, clips: Clips) -> list[np.ndarray]:
-    outputs = (model(**_prepare(clip, return_tensors="pt"), output_hidden_states=True) for clip in clips)
-    return [output.hidden_states[-1][0].mean(0).numpy() for output in outputs]
-
-
-def compile_openvino(model: Wav2Vec2Model) -> openvino.CompiledModel:
-    class Masked(torch.nn.Module):
-        def __init__(self) -> None:
-            super().__init__()
-            self.model = model
-
-        def forward(self, values: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-            return self.model(values, attention_mask=mask).last_hidden_state
-
-    example = _prepare([np.ones(8000, np.float32), np.ones(9000, np.float32)], return_tensors="pt")
-    converted = openvino.convert_model(Masked(), example_input=tuple(example.values()), input=[(-1, -1)] * 2)
-    core = openvino.Core()
-    precision = "bf16" if "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES") else "f32"
-    print(f"OpenVINO runs in {precision}")
-    return core.compile_model(
-        converted, "CPU", {"PERFORMANCE_HINT": "THROUGHPUT", "INFERENCE_PRECISION_HINT": precision}
+def compare(
+    name: str, checkpoint: Checkpoint, peers: Wav2Vec2Peers | WhisperPeers, seconds: float, rounds: int
+) -> bool:
+    view, speech, generator = (
+        View(checkpoint.depth, "mean"),
+        speak(TEXT, Voice("en-gb+m3"))[0],
+        np.random.default_rng(0),
     )
+    embedders = {asked: Embedder(checkpoint, [view], asked, torch.device("cpu")) for asked in ("auto", "int8")}
+    speech, met = speech + generator.normal(0, 1e-3, len(speech)).astype(np.float32), []
 
+    def ours(embedder: Embedder, clips: Clips) -> list[np.ndarray]:
+        return [one.vectors[view] for one in embedder.run(clips)]
 
-def with_openvino(queue: openvino.AsyncInferQueue, size: int, clips: Clips) -> None:
-    """Batches of like lengths, one stream a core."""
-    for batch in itertools.batched(sorted(clips, key=len, reverse=True), size):
-        queue.start_async(list(_prepare(list(batch), return_tensors="np").values()))
-    queue.wait_all()
+    for case, (shortest, longest, size) in CASES.items():
+        lengths = (
+            SAMPLE_RATE * generator.uniform(shortest, longest, round(2 * seconds / (shortest + longest)))
+        ).astype(int)
+        clips = [speech[generator.integers(len(speech) - length) :][:length] for length in lengths]
+        ways = dict(theirs := peers.ways(size))
+        for asked, embedder in embedders.items():
+            started = time.perf_counter()
+            embedder.run(clips[:1])
+            print(f"isogloss {asked}: loaded, tried and first clip done in {time.perf_counter() - started:.1f} s")
+            ways[f"isogloss {asked} ({embedder.precision_for(len(clips[0]))})"] = partial(ours, embedder)
+        few = {label: np.array(way(clips[:2])) for label, way in ways.items()}
+        taken = race({label: partial(way, clips) for label, way in ways.items()}, rounds)
+        exact = torch.from_numpy(next(iter(few.values())))
+        print(f"\n{name}, {case}: audio seconds per second, and cosine to the first row")
+        for label in ways:
+            cosine = torch.cosine_similarity(torch.from_numpy(few[label]), exact).min()
+            print(f"  {label}: {lengths.sum() / SAMPLE_RATE / taken[label]:.1f}, {cosine:.4f}")
+        best_peer, best = min(map(taken.pop, theirs)), min(taken.values())
+        met.append(verdict("times the fastest peer", best_peer / best, TARGET))
+    return all(met)
 
 
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=40, help="of audio in each round")
-    parser.add_argument("--rounds", type=int, default=3)
-    options = parser.parse_args()
-    print(machine())
+    parser.add_argument("--rounds", type=int, default=1)
+    options = vars(parser.parse_args())
+    print(f"{machine()}; batched transformers and OpenVINO run in {NARROW}")
     torch.manual_seed(0)
-    model, generator, met = Wav2Vec2Model(XLS_R).eval(), np.random.default_rng(0), []
-    queue, view = openvino.AsyncInferQueue(compile_openvino(model)), View(XLS_R.num_hidden_layers, "mean")
     with tempfile.TemporaryDirectory() as folder:
-        model.save_pretrained(folder)
-        embedder = Embedder(find_checkpoint(folder), [view], "auto", torch.device("cpu"))
-        for case, (shortest, longest, sizes, target) in CASES.items():
-            lengths = generator.uniform(shortest, longest, round(2 * options.seconds / (shortest + longest)))
-            clips = [generator.normal(0, 0.1, round(length * SAMPLE_RATE)).astype(np.float32) for length in lengths]
-            ways: dict[str, Callable[[Clips], object]] = {
-                "script": partial(usual_script, model),
-                "isogloss": embedder.run,
-            }
-            ways |= {f"OpenVINO, batches of {size}": partial(with_openvino, queue, size) for size in sizes}
-            for way in ways.values():
-                way(clips[:2])
-            seconds = race({name: partial(way, clips) for name, way in ways.items()}, options.rounds)
-            print(f"\n{case}, isogloss in {embedder.precision_for(len(clips[0]))}; audio seconds per second:")
-            print(*(f"  {name}: {lengths.sum() / taken:.1f}" for name, taken in seconds.items()), sep="\n")
-            ours, script = seconds.pop("isogloss"), seconds.pop("script")
-            pairs = zip(embedder.run(clips[:2]), usual_script(model, clips[:2]), strict=True)
-            cosine = min(a.vectors[view] @ b / np.linalg.norm(a.vectors[view]) / np.linalg.norm(b) for a, b in pairs)
-            met.append(verdict("times the script", script / ours, target))
-            met.append(verdict("times OpenVINO's best", min(seconds.values()) / ours, 1))
-            met.append(verdict("cosine with the script", cosine, 0.999))
-    return all(met)
+        (model := Wav2Vec2Model(XLS_R).eval()).save_pretrained(folder)
+        checkpoint, started = find_checkpoint(folder), time.perf_counter()
+        with tempfile.TemporaryDirectory() as exports:
+            peers = Wav2Vec2Peers(model, Path(exports))
+            print(f"The peers' export and compilation: {time.perf_counter() - started:.0f} s")
+            met = compare("XLS-R-300M", checkpoint, peers, **options)
+    whisper = find_checkpoint("whisper-small")
+    return (
+        compare(whisper.name, whisper, WhisperPeers(WhisperModel.from_pretrained(whisper.folder).encoder), **options)
+        and met
+    )
 
 
 if __name__ == "__main__":

@@ -5,6 +5,8 @@ import pytest
 from helpers import RATE, command, isogloss, noise, table, write_audio, write_files
 from isogloss.encoders.pooled import Pooled
 from isogloss.encoders.views import View
+from isogloss.pipeline.conf import Conf
+from isogloss.pipeline.standalone import embed_utterances
 
 
 @pytest.fixture(scope="module")
@@ -75,3 +77,24 @@ def test_windows_of_a_long_utterance_pool_as_one():
 
     for view, vector in pooled(frames[:50]).merged_with(pooled(frames[50:])).vectors.items():
         np.testing.assert_allclose(vector, pooled(frames).vectors[view])
+
+
+def test_only_new_and_changed_audio_is_embedded_again(tmp_path, tiny_encoder, caplog):
+    def embed(names, out, *assignments):
+        caplog.clear()
+        data = write_files(tmp_path / "data", {"wav.scp": "".join(f"{n} {tmp_path}/{n}.wav\n" for n in names)})
+        embed_utterances(data, tmp_path / out, Conf([f"embed.encoder={tiny_encoder}", *assignments]).resolve().embed, 0)
+        return next(message for message in caplog.messages if message.startswith("Embedding"))
+
+    caplog.set_level("INFO", "isogloss")
+    for seed, name in enumerate("abcde"):
+        write_audio(tmp_path / f"{name}.wav", noise(1, seed))
+    embed("acde", "out")
+    write_audio(tmp_path / "d.wav", noise(2))
+    assert embed("abcd", "out") == "Embedding 2 clips, and keeping 2"
+    embed("abcd", "fresh")
+    ours, fresh = (dict(kaldiio.load_ark(str(tmp_path / out / "layer3_max.ark"))) for out in ("out", "fresh"))
+    assert list(ours) == list(fresh)
+    np.testing.assert_allclose(list(ours.values()), list(fresh.values()), atol=1e-4)
+    (tmp_path / "out" / "layer1_max.ark").write_bytes(b"")
+    assert embed("abcd", "out") == embed("abcd", "out", "embed.precision=fp32") == "Embedding 4 clips, and keeping 0"

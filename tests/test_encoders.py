@@ -104,3 +104,31 @@ def test_a_pickle_that_holds_code_is_refused(tiny_encoder, tmp_path):
     with pytest.raises(IsoglossError, match=r"more than tensors.*--encoder"):
         embedder(tmp_path, "fp32").run([noise(1)])
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_batch_that_exhausts_memory_is_halved(tiny_encoder, monkeypatch):
+    model, clips, sizes = embedder(tiny_encoder, "fp32"), [noise(1, seed) for seed in range(7)], []
+    expected, process = model.run(clips), model.process
+
+    def within_memory(encoder, batch):
+        sizes.append(len(batch))
+        if len(batch) > 2:
+            raise torch.OutOfMemoryError
+        return process(encoder, batch)
+
+    monkeypatch.setattr(model, "process", within_memory)
+    for ours, theirs in zip(model.run(clips), expected, strict=True):
+        np.testing.assert_allclose(ours.vectors[View(3, "max")], theirs.vectors[View(3, "max")], atol=1e-4)
+    assert sizes[0] == 7
+    sizes.clear()
+    model.run(clips)
+    assert max(sizes) <= 2
+
+
+def test_int8_products_are_close_whatever_a_rows_scale():
+    generator = torch.Generator().manual_seed(0)
+    weight, rows = torch.randn(24, 70, generator=generator), torch.randn(5, 70, generator=generator)
+    rows *= torch.tensor([0, 1e-4, 1, 1e4, 1])[:, None]
+    rows[4] = -rows[4].abs()
+    errors = Compute(CPU, "int8").linear(weight, torch.zeros(24))(rows).float() - rows @ weight.T
+    assert (errors.norm(dim=1) <= 0.03 * (rows @ weight.T).norm(dim=1)).all()

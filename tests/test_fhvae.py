@@ -33,11 +33,11 @@ def model():
 @pytest.fixture
 def batch():
     torch.manual_seed(1)
-    return {"segments": 3 * torch.randn(65, 20, BINS), "rows": torch.arange(65) % 7, "counts": torch.arange(65) + 1}
+    return {"segments": 3 * torch.randn(129, 20, BINS), "rows": torch.arange(129) % 7, "counts": torch.arange(129) + 1}
 
 
 def test_each_term_equals_torchs_distributions_on_torchs_lstm(model, batch):
-    noise = torch.randn(65, 2, 4)
+    noise = torch.randn(129, 2, 4)
     theirs = plain_fhvae.terms(model.network, noise=noise, table=model.table, **batch)
     for ours, expected in zip(model.network.terms(noise=noise, table=model.table, **batch), theirs, strict=True):
         torch.testing.assert_close(ours, expected, rtol=2e-4, atol=1e-3)
@@ -51,7 +51,7 @@ def test_gradients_from_all_cores_equal_autograds(model, batch, products, least_
     loss = model(**batch)[0].sum()
     torch.manual_seed(2)
     fit, first, second, prior, told = plain_fhvae.terms(
-        model.network, noise=torch.randn(65, 2, 4), table=model.table, **batch
+        model.network, noise=torch.randn(129, 2, 4), table=model.table, **batch
     )
     expected = -(fit - first - second + prior + 10 * told).mean()
     gradients = (torch.autograd.grad(one, list(model.parameters())) for one in (loss, expected))

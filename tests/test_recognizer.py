@@ -1,4 +1,6 @@
 import json
+import tempfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -63,10 +65,11 @@ def train(sets, chosen, folder, processes=1):
 
 
 def decode(model, path, seconds, scratch, window=10):
-    loaded, decoding = load_model(str(model)), Decoding([Stretch(path, 0, seconds)], window, scratch)
-    decoding.compute(TokenRunner(loaded, "fp32", CPU))
-    [(_, best)] = decoding.results()
-    return marks_of(best.tolist(), loaded.tokens, seconds)
+    chosen = Conf([f"recognize.window_seconds={window}", "recognize.precision=fp32"]).resolve().recognize
+    decoding = Decoding([Stretch(path, 0, seconds)], load_model(str(model)), chosen, scratch)
+    decoding.compute(0)
+    [marks] = decoding.marks(out := Path(tempfile.mkdtemp(dir=scratch)), out).values()
+    return marks
 
 
 @pytest.fixture(scope="module")
@@ -173,3 +176,15 @@ def test_time_masking_takes_a_clip_shorter_than_its_mask(tiny_encoder):
     chosen = settings(tiny_encoder, time_mask=0.9)
     model = network.Network(find_checkpoint(str(tiny_encoder)), range(2, 3), [()] * 4, chosen, Compute(CPU, "fp32"))
     assert model.train()(frames=torch.randn(2, 32), lengths=[2], targets=[[1]])[0].isfinite()
+
+
+def test_kept_posteriors_are_not_decoded_again(trained, tmp_path, caplog):
+    caplog.set_level("INFO", "isogloss")
+    model, chosen = load_model(str(trained)), Conf().resolve().recognize
+    old, new = (Stretch(write_audio(tmp_path / f"{n}.wav", speak(["a", "iː"] * n)), 0, 0.32 * n) for n in (2, 3))
+    (first := Decoding([old], model, chosen, tmp_path / "first", posteriors=True)).compute(0)
+    first.marks(tmp_path, tmp_path)
+    (second := Decoding([old, new], model, chosen, tmp_path / "second", tmp_path, posteriors=True)).compute(0)
+    assert "Decoding 1 utterances, and keeping 1" in caplog.text
+    np.testing.assert_array_equal(dict(second.results())[old], dict(first.results())[old])
+    assert [mark.token for mark in second.marks(tmp_path / "out", tmp_path)[new]] == ["a", "iː"] * 3

@@ -22,7 +22,7 @@ help_message="Usage: ./run.sh [options]
   --set KEY=VALUE      one setting, such as embed.layers=6,8; may be repeated
   --nj N               jobs that share the encoding; one job already uses every core (default: $nj)
   --ngpu N             GPUs to use (default: $ngpu)
-  --cmd CMD            a Kaldi-style job launcher (default: $cmd)
+  --cmd CMD            slurm, or any Kaldi-style job launcher (default: $cmd)
   --dry-run true       say which stages are due, and write nothing"
 # shellcheck source=utils/parse_options.sh
 source "$root/utils/parse_options.sh"
@@ -48,12 +48,21 @@ cd "$workdir"
 # here LOG COMMAND...: run on this machine.
 here() { isogloss step watch "exp/log/$1.log" isogloss launch "exp/log/$1.log" "${@:2}"; }
 
-# queued LOG JOBS GPUS COMMAND...: run through --cmd, with JOB standing for each job's number and GPUS for each.
+# queued WORK JOBS GPUS: run a piece of work through --cmd, as JOBS jobs with GPUS each.
 queued() {
-  local log=exp/log/$1.JOB.log request=()
+  local log=exp/log/$1.JOB.log request=() threads=()
   if [[ $3 -gt 0 ]]; then request=(--gpu "$3"); fi
-  isogloss step watch "$log" "${launcher[@]}" ${request[@]+"${request[@]}"} "JOB=1:$2" "$log" "${@:4}"
+  # Kaldi's run.pl starts all jobs at once, and each would take every core.
+  if [[ ${launcher[0]##*/} == run.pl ]]; then threads=("OMP_NUM_THREADS=$(($(nproc) > $2 ? $(nproc) / $2 : 1))"); fi
+  env ${threads[@]+"${threads[@]}"} isogloss step watch "$log" "${launcher[@]}" ${request[@]+"${request[@]}"} \
+    "JOB=1:$2" "$log" "$(command -v isogloss)" step work "$1" JOB
 }
+
+# sharded WORK: as --nj jobs, with a GPU each if there are any.
+sharded() { queued "$1" "$nj" $((ngpu > 0)); }
+
+# direct WORK: light work, which is not worth a place in a queue.
+direct() { here "$1" isogloss step work "$1"; }
 
 # Each stage writes into $aside, which is moved into place once the stage is whole.
 stage_download() {
@@ -68,93 +77,93 @@ stage_data() {
 }
 
 stage_embed() {
-  queued embed "$nj" $((ngpu > 0)) isogloss step work embed JOB
-  here archive isogloss step work archive
+  sharded embed
+  direct archive
 }
 
 stage_landscape() {
-  queued landscape 1 0 isogloss step work landscape
+  queued landscape 1 0
 }
 
 stage_g2p() {
-  here g2p isogloss step work g2p
+  direct g2p
 }
 
 stage_train_recognizer() {
-  queued cache_frames "$nj" $((ngpu > 0)) isogloss step work cache_frames JOB
-  queued train_recognizer 1 "$ngpu" isogloss step work train_recognizer
+  sharded cache_frames
+  queued train_recognizer 1 "$ngpu"
 }
 
 stage_recognize() {
-  queued decode "$nj" $((ngpu > 0)) isogloss step work decode JOB
-  here transcribe isogloss step work transcribe
+  sharded decode
+  direct transcribe
 }
 
 stage_mismatch() {
-  queued mismatch 1 0 isogloss step work mismatch
+  queued mismatch 1 0
 }
 
 stage_align() {
-  if [[ $by_ctc == True ]]; then queued score_frames "$nj" $((ngpu > 0)) isogloss step work score_frames JOB; fi
-  queued align 1 0 isogloss step work align
+  if [[ $by_ctc == True ]]; then sharded score_frames; fi
+  queued align 1 0
 }
 
 stage_quinphones() {
-  queued embed_quinphones "$nj" $((ngpu > 0)) isogloss step work embed_quinphones JOB
-  here archive_quinphones isogloss step work archive_quinphones
+  sharded embed_quinphones
+  direct archive_quinphones
 }
 
 stage_probe() {
-  queued probe 1 0 isogloss step work probe
+  queued probe 1 0
 }
 
 stage_channel() {
-  queued channel 1 0 isogloss step work channel
+  queued channel 1 0
 }
 
 stage_channel_embed() {
-  queued channel_embed "$nj" $((ngpu > 0)) isogloss step work channel_embed JOB
-  here channel_archive isogloss step work channel_archive
+  sharded channel_embed
+  direct channel_archive
 }
 
 stage_channel_phones() {
-  queued channel_decode "$nj" $((ngpu > 0)) isogloss step work channel_decode JOB
-  here channel_transcribe isogloss step work channel_transcribe
+  sharded channel_decode
+  direct channel_transcribe
 }
 
 stage_features() {
-  queued features "$nj" 0 isogloss step work features JOB
-  here gather_features isogloss step work gather_features
+  queued features "$nj" 0
+  direct gather_features
 }
 
 stage_fhvae() {
-  queued train_fhvae 1 "$ngpu" isogloss step work train_fhvae
-  queued extract_latents "$nj" $((ngpu > 0)) isogloss step work extract_latents JOB
-  here gather_latents isogloss step work gather_latents
+  queued train_fhvae 1 "$ngpu"
+  sharded extract_latents
+  direct gather_latents
 }
 
 stage_bottleneck() {
-  queued train_bottleneck 1 "$ngpu" isogloss step work train_bottleneck
-  queued extract_bottleneck "$nj" $((ngpu > 0)) isogloss step work extract_bottleneck JOB
-  here gather_bottleneck isogloss step work gather_bottleneck
+  queued train_bottleneck 1 "$ngpu"
+  sharded extract_bottleneck
+  direct gather_bottleneck
 }
 
 stage_ivectors() {
-  queued ivectors 1 0 isogloss step work ivectors
+  queued ivectors 1 0
 }
 
 # With GPUs, one job trains each system in turn on all of them.
 stage_train_did() {
-  queued train_did $((ngpu > 0 ? 1 : nj)) "$ngpu" isogloss step work train_did JOB
-  here gather_did isogloss step work gather_did
+  queued train_did $((ngpu > 0 ? 1 : nj)) "$ngpu"
+  direct gather_did
 }
 
 stage_score_did() {
-  queued score_did 1 0 isogloss step work score_did
+  queued score_did 1 0
 }
 
 stage_report() {
-  here report isogloss step work report
+  direct report
 }
 
 due='' aside='' scratch='' by_ctc=''

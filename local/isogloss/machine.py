@@ -12,10 +12,10 @@ _PR_SET_PDEATHSIG = 1
 
 
 def core_count() -> int:
-    """The cores open to this process, or its share of them where OMP_NUM_THREADS sets one."""
+    """The cores open to this process, or its share of them where OMP_NUM_THREADS or Slurm sets one."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    share = os.environ.get("OMP_NUM_THREADS", "")
-    return min(cores, int(share)) if share.isdecimal() and int(share) else cores
+    shares = (os.environ.get(name, "") for name in ("OMP_NUM_THREADS", "SLURM_CPUS_PER_TASK"))
+    return min([cores, *(int(share) for share in shares if share.isdecimal() and int(share))])
 
 
 def cache_folder() -> Path:

@@ -9,6 +9,9 @@ import torch
 
 from isogloss.machine import core_count, keep_freed_memory
 
+# The parts do not depend on the number of cores, and so neither does a trained model.
+_MOST_PARTS = 4
+
 
 @functools.cache
 def _workers() -> ThreadPoolExecutor:
@@ -22,10 +25,10 @@ def on_cores[T, R](work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
 
 
 def summed_in_parts(
-    figures: Callable[..., torch.Tensor], module: torch.nn.Module, batch: Sequence[torch.Tensor], fewest_rows: int
+    figures: Callable[..., torch.Tensor], module: torch.nn.Module, batch: Sequence[torch.Tensor], fewest_rows: int = 1
 ) -> torch.Tensor:
     """`figures(*batch)`, a vector of sums over the batch's rows. Only its first entry has a gradient."""
-    parts = min(core_count(), len(batch[0]) // fewest_rows)
+    parts = min(_MOST_PARTS, len(batch[0]) // fewest_rows)
     if parts < 2 or not batch[0].is_cpu:
         return figures(*batch)
     pieces = list(zip(*(tensor.tensor_split(parts) for tensor in batch), strict=True))

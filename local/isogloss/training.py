@@ -73,6 +73,8 @@ class Schedule(NamedTuple):
     rate: Callable[[int], float] | None = None
     """From the step to a factor of the rate, in place of the rise and fall."""
     clip: float = 5.0
+    threads: int | None = None
+    """Of each operator. An objective that shares out its own work among the cores takes 1."""
 
 
 def set_aside_for_validation(keys: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -97,7 +99,7 @@ def train(
     (folder / "checkpoint.pth").unlink(missing_ok=True)
     if (folder / "whole.pth").exists():
         shutil.copy(folder / "whole.pth", folder / "checkpoint.pth")
-    processes = max(processes, gpus)
+    processes, threads = max(processes, gpus), torch.get_num_threads()
     with tempfile.TemporaryDirectory() as meeting:
         shared = (build, schedule, folder, gpus, processes, f"file://{meeting}/ranks")
         try:
@@ -107,6 +109,8 @@ def train(
             raise IsoglossError(
                 f"a training process failed: {cause.removeprefix('isogloss.errors.IsoglossError: ')}"
             ) from error
+        finally:
+            torch.set_num_threads(threads)
     return torch.load(next(folder.glob("valid.*.ave.pth")), map_location="cpu", weights_only=True)
 
 
@@ -157,7 +161,7 @@ def _run(
 ) -> None:
     logging.basicConfig(level=logging.ERROR if rank else logging.INFO, format="%(message)s")
     logging.getLogger("isogloss").propagate = not logging.getLogger("isogloss").handlers
-    torch.set_num_threads(max(1, torch.get_num_threads() // processes))
+    torch.set_num_threads(schedule.threads or max(1, torch.get_num_threads() // processes))
     backend = "nccl" if gpus else "gloo"
     distributed = DistributedOption(processes > 1, backend, meeting, processes, rank, rank, min(gpus, 1))
     distributed.init_torch_distributed()

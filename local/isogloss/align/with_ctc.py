@@ -13,12 +13,11 @@ from isogloss.data.ctm import Mark
 from isogloss.data.datadir import DataDir
 from isogloss.data.stretches import Stretch, known_stretches
 from isogloss.encoders.encoder import FRAME_SECONDS
-from isogloss.encoders.loading import pick_device
 from isogloss.errors import IsoglossError
-from isogloss.phones.alignment import LONGEST, closest_variants, unit_costs
+from isogloss.phones.alignment import LONGEST, closest_variants, ends_of, frames_for_ctc, unit_costs
 from isogloss.phones.lexicon import Lexicon
 from isogloss.phones.maps import PhoneMap, Phones
-from isogloss.recognizer.decoding import Decoding, PosteriorRunner
+from isogloss.recognizer.decoding import Decoding
 from isogloss.recognizer.model import load_model
 from isogloss.recognizer.settings import RecognizeSettings
 
@@ -30,17 +29,18 @@ type Words = Sequence[Sequence[Phones]]
 
 
 class CtcAligner:
-    def __init__(self, data_dir: Path, model: str, settings: RecognizeSettings, scratch: Path) -> None:
+    def __init__(
+        self, data_dir: Path, model: str, settings: RecognizeSettings, scratch: Path, decoded: Path | None = None
+    ) -> None:
+        """`decoded` is stage 6's output, which may have the scores already."""
         self._stretches = known_stretches(load_data_dir(data_dir, needed=("wav.scp", "utt2dur")))
         self._settings, self._model = settings, load_model(model)
         if any(len(token) > 1 for token in self._model.tokens):
             raise IsoglossError("CTC alignment needs one token for each phone. Set recognizer.units to 0.")
-        self._decoding = Decoding(self._stretches.values(), settings.window_seconds, scratch)
+        self._decoding = Decoding(self._stretches.values(), self._model, settings, scratch, decoded, posteriors=True)
 
     def score(self, gpus: int, job: int = 1, jobs: int = 1) -> None:
-        self._decoding.compute(
-            PosteriorRunner(self._model, self._settings.precision, pick_device(gpus, job)), job, jobs
-        )
+        self._decoding.compute(gpus, job, jobs)
 
     def align(
         self, _data: DataDir, texts: Mapping[str, Sequence[str]], lexicon: Lexicon
@@ -74,11 +74,11 @@ def _align(scores: np.ndarray, names: list[str], words: Words) -> list[Mark] | s
     variants = [[number[phone] for phone in variant] for word in words for variant in word]
     if (total := sum(map(len, variants))) > LONGEST:
         return f"it has {total:,} phones. Cut it into shorter utterances"
-    ends = [np.cumsum([0, *map(len, parts)], dtype=np.int32) for parts in (variants, words)]
+    ends = ends_of(variants), ends_of(words)
     said = np.array([code for code, _ in itertools.groupby(scores.argmax(1)) if code], np.int32)
     picks = closest_variants(np.concatenate(variants, dtype=np.int32), ends[0], ends[1], said, unit_costs(len(names)))
     targets = [code for index in ends[1][:-1] + picks for code in variants[index]]
-    if len(scores) < len(targets) + sum(first == second for first, second in itertools.pairwise(targets)):
+    if len(scores) < frames_for_ctc(targets):
         return f"too short for its {len(targets)} phones"
     path = forced_align(torch.from_numpy(scores)[None], torch.tensor([targets]))[0][0].numpy()
     starts, stops = (np.flatnonzero((path > 0) & (np.diff(path, **{edge: 0}) != 0)) for edge in ("prepend", "append"))

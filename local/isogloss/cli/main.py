@@ -2,13 +2,13 @@
 
 import os
 import sys
-from argparse import REMAINDER, ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import NoReturn
 
 from isogloss import ROOT, __version__
-from isogloss.cli import analyses, data_dirs, steps
-from isogloss.cli.arguments import Commands, add_command, whole_number
+from isogloss.cli import analyses, data_dirs, launchers, steps
+from isogloss.cli.arguments import add_command
 from isogloss.errors import run_command
 
 
@@ -29,7 +29,7 @@ def _parser() -> ArgumentParser:
     add_command(commands, "install-mfa", _install_mfa)
     add_command(commands, "new-recipe", _new_recipe).add_argument("name", metavar="NAME|DIR")
     data_dirs.add_commands(commands)
-    _add_launch(commands)
+    launchers.add_commands(commands)
     steps.add_commands(commands)
     return parser
 
@@ -54,17 +54,3 @@ def _new_recipe(options: Namespace) -> None:
 
     folder = new_recipe(options.name)
     print(f"Made {folder}. Rewrite local/prepare.py and local/fixture.py, then run local/smoke_test.sh.")
-
-
-def _add_launch(commands: Commands) -> None:
-    parser = add_command(commands, "launch", _launch)
-    parser.add_argument("--max-jobs-run", type=whole_number(1), metavar="N")
-    parser.add_argument("--gpu", "--mem", "--num-threads", "--config", metavar="X", help="for schedulers; ignored here")
-    parser.add_argument("words", nargs=REMAINDER, metavar="[JOB=1:N] LOG COMMAND")
-
-
-def _launch(options: Namespace) -> None:
-    """Run jobs on this machine with a log each, as Kaldi's run.pl does."""
-    from isogloss.pipeline.launch import launch
-
-    launch(options.words, options.max_jobs_run)

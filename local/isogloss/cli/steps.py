@@ -144,15 +144,15 @@ def _resolve(options: Namespace) -> "Run":
 
 
 def _launcher(command: str) -> list[str]:
-    """Without Kaldi, run.pl means our own local launcher."""
+    """Without Kaldi, run.pl and slurm.pl mean our own launchers."""
     try:
         program, *arguments = shlex.split(command)
     except ValueError as error:
         raise IsoglossError(f"--cmd {command!r} is empty or has an open quote. Correct it.") from error
-    if found := shutil.which(program):
+    if program != "slurm" and (found := shutil.which(program)):
         return [os.path.abspath(found), *arguments]
-    if Path(program).name == "run.pl":
-        return ["isogloss", "launch", *arguments]
+    if own := {"run.pl": "launch", "slurm.pl": "slurm", "slurm": "slurm"}.get(Path(program).name):
+        return ["isogloss", own, *arguments]
     raise IsoglossError(f"--cmd: {program} is not on PATH. Give its full path.")
 
 

@@ -6,18 +6,13 @@ from collections.abc import Collection
 from pathlib import Path
 
 from isogloss.data.audio import AUDIO_SUFFIXES
+from isogloss.digests import files_under
 
 
 def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
     """At any depth and through links, in any letter case, without hidden files or macOS's copies."""
-    found, seen = [], set()
-    for parent, folders, names in os.walk(folder, followlinks=True):
-        seen.add(os.path.realpath(parent))
-        shown = (name for name in sorted(folders) if not name.startswith((".", "__MACOSX")))
-        folders[:] = [name for name in shown if os.path.realpath(os.path.join(parent, name)) not in seen]
-        wanted = (name for name in names if name[0] != "." and os.path.splitext(name)[1].lower() in suffixes)
-        found += [Path(parent, name) for name in sorted(wanted)]
-    return found
+    names = (name for name in files_under(folder) if "__MACOSX/" not in name)
+    return [folder / name for name in names if os.path.splitext(name)[1].lower() in suffixes]
 
 
 def stem_of(path: Path) -> str:

@@ -1,5 +1,6 @@
 """Encoding a corpus in chunks that survive a crash and can be shared among jobs."""
 
+import logging
 import math
 import os
 from collections.abc import Callable, Iterable
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 _CHUNK_SECONDS = 120.0
 # Very short clips would otherwise make chunks that hold more vectors than audio.
 _CHUNK_WINDOWS = 512
+log = logging.getLogger(__name__)
 
 
 class Window(NamedTuple):
@@ -59,6 +61,7 @@ class Chunks:
         seconds = [sum(window.stretch.seconds for window in chunk) for chunk in self.windows]
         mine = balanced_runs(seconds, jobs)[job - 1]
         waiting = [number for number in mine if not self.path(number).exists()]
+        log.info("This job has %d of its %d chunks left", len(waiting), len(mine))
         total, left = (sum(seconds[number] for number in numbers) for numbers in (mine, waiting))
         self._scratch.mkdir(parents=True, exist_ok=True)
         with StretchReader() as reader, Progress(label, total, "s of audio", total - left) as progress:

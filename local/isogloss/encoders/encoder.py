@@ -51,7 +51,11 @@ class Encoder(ABC):
     @torch.inference_mode()
     def _states(self, clips: Sequence[np.ndarray]) -> Iterator[State]:
         lengths = [self.frame_count(len(clip)) for clip in clips]
-        state = State(self.input_frames([torch.from_numpy(clip).to(self.compute.device) for clip in clips]))
+        samples = list(map(torch.from_numpy, clips))
+        if self.compute.device.type == "cuda":
+            joined = torch.cat(samples).pin_memory().to(self.compute.device, non_blocking=True)
+            samples = list(joined.split(list(map(len, clips))))
+        state = State(self.input_frames(samples))
         for layer in self.layers:
             yield state
             state = layer(state.frames, lengths)

@@ -1,8 +1,10 @@
 """Embedding a corpus into archives."""
 
 import functools
+import heapq
 import itertools
 import json
+import logging
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
@@ -14,17 +16,23 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
-from isogloss.data.arks import ark_writer
+from isogloss.data.arks import ark_writer, read_ark
 from isogloss.data.speech import frame_levels
 from isogloss.data.stretches import Stretch
+from isogloss.data.tables import read_table, write_table
+from isogloss.data.text import read_json, write_json
+from isogloss.encoders import reuse
 from isogloss.encoders.checkpoint import Checkpoint
 from isogloss.encoders.chunks import Chunks, Window
 from isogloss.encoders.pooled import Pooled
-from isogloss.encoders.settings import LONGEST_CLIP_SECONDS
+from isogloss.encoders.settings import ENCODING_REVISION, LONGEST_CLIP_SECONDS
 from isogloss.encoders.views import View
 
 if TYPE_CHECKING:
     from isogloss.encoders.embedder import Embedder
+
+_SIGNATURES = f"{reuse.FOLDER}/signatures"
+log = logging.getLogger(__name__)
 
 
 class _Outcome(NamedTuple):
@@ -39,47 +47,76 @@ class Extracted:
     dropped: dict[str, str] = field(default_factory=dict)
     levels: dict[str, np.ndarray] = field(default_factory=dict)
     """The frame levels of each embedded utterance."""
-    precisions: set[str] = field(default_factory=set)
-
-    def description(self, checkpoint: Checkpoint, views: Sequence[View]) -> dict[str, object]:
-        """The content of embeddings.json."""
-        return {
-            "format_version": 1,
-            "encoder": checkpoint.description,
-            "views": views,
-            "precisions": sorted(self.precisions),
-        }
 
 
 class Extraction:
-    def __init__(self, stretches: Mapping[str, Stretch], scratch: Path) -> None:
+    def __init__(
+        self,
+        stretches: Mapping[str, Stretch],
+        checkpoint: Checkpoint,
+        views: Sequence[View],
+        precision: str,
+        scratch: Path,
+        earlier: Path | None = None,
+    ) -> None:
+        """`earlier` is a folder that `write_arks` wrote. What it holds of the same audio is not embedded again."""
+        self._checkpoint, self._views, self._precision, self._earlier = checkpoint, views, precision, earlier
+        sign = reuse.signer([ENCODING_REVISION, checkpoint.identity, views, precision])
+        self._signatures = {utterance: sign(stretch) for utterance, stretch in stretches.items()}
+        known = read_table(earlier / _SIGNATURES) if earlier and (earlier / _SIGNATURES).exists() else {}
+        self._kept = {
+            utterance for utterance, signature in self._signatures.items() if known.get(utterance) == signature
+        }
+        fresh = sorted(stretches.keys() - self._kept)
         windows = (
             Window(utterance, stretch)
-            for utterance, whole in sorted(stretches.items())
-            for stretch in whole.cut(math.ceil(whole.seconds / LONGEST_CLIP_SECONDS - 1e-9))
+            for utterance in fresh
+            for stretch in stretches[utterance].cut(
+                math.ceil(stretches[utterance].seconds / LONGEST_CLIP_SECONDS - 1e-9)
+            )
         )
-        self._chunks = Chunks(windows, scratch)
+        self._chunks = Chunks(windows, reuse.scratch_for(scratch, fresh))
 
-    def compute(self, embedder: "Embedder", job: int = 1, jobs: int = 1) -> None:
-        self._chunks.compute(embedder, functools.partial(self._save, embedder), "embedding", job, jobs)
+    def compute(self, gpus: int, job: int = 1, jobs: int = 1) -> None:
+        log.info("Embedding %d clips, and keeping %d", len(self._signatures) - len(self._kept), len(self._kept))
+        if self._chunks.windows:
+            from isogloss.encoders.embedder import Embedder
+            from isogloss.encoders.loading import pick_device
 
-    def write_arks(self, views: Sequence[View], folder: Path, home: Path) -> Extracted:
-        """One ark and scp a view, in key order. `home` is where `folder`'s files will end up."""
-        extracted = Extracted()
-        outcomes = (
-            outcome for n in range(len(self._chunks.windows)) for outcome in self._load(n, extracted.precisions)
-        )
+            embedder = Embedder(self._checkpoint, self._views, self._precision, pick_device(gpus, job))
+            self._chunks.compute(embedder, functools.partial(self._save, embedder), "embedding", job, jobs)
+
+    def write_arks(self, folder: Path, home: Path, **described: object) -> Extracted:
+        """One ark and scp a view, in key order, and embeddings.json. `home` is where `folder`'s files will end up."""
+        extracted, precisions = Extracted(), set[str]()
+        fresh = (outcome for n in range(len(self._chunks.windows)) for outcome in self._load(n, precisions))
+        outcomes = heapq.merge(fresh, self._reused(precisions), key=lambda outcome: outcome.utterance)
+        (folder / reuse.FOLDER).mkdir(parents=True)
         with ExitStack() as stack:
-            writers = {view: stack.enter_context(ark_writer(folder, str(view), home)) for view in views}
+            writers = {view: stack.enter_context(ark_writer(folder, str(view), home)) for view in self._views}
+            add_levels = stack.enter_context(ark_writer(folder / reuse.FOLDER, "levels", home / reuse.FOLDER))
             for utterance, own in itertools.groupby(outcomes, lambda outcome: outcome.utterance):
                 _, whole, levels = functools.reduce(_joined, own)
                 if isinstance(whole, str):
                     extracted.dropped[utterance] = whole
                     continue
                 extracted.levels[utterance] = levels
+                add_levels(utterance, levels)
                 for view, add in writers.items():
                     add(utterance, whole.vectors[view])
+        write_table(folder / _SIGNATURES, {utterance: self._signatures[utterance] for utterance in extracted.levels})
+        about = {"encoder": self._checkpoint.description, "views": self._views, "precisions": sorted(precisions)}
+        write_json(folder / "embeddings.json", {"format_version": 1, **about, **described})
         return extracted
+
+    def _reused(self, precisions: set[str]) -> Iterator[_Outcome]:
+        if self._earlier and self._kept:
+            precisions.update(read_json(self._earlier / "embeddings.json")["precisions"])
+            arks = [read_ark(self._earlier / f"{name}.ark") for name in (f"{reuse.FOLDER}/levels", *self._views)]
+            for (utterance, levels), *entries in zip(*arks, strict=True):
+                if utterance in self._kept:
+                    vectors = {view: vector for view, (_, vector) in zip(self._views, entries, strict=True)}
+                    yield _Outcome(utterance, Pooled(0, vectors), levels.astype(np.int8))
 
     def _save(self, embedder: "Embedder", path: Path, clips: list[np.ndarray | str], pooled: list[Pooled]) -> None:
         views = list(pooled[0].vectors) if pooled else []

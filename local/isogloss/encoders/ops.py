@@ -1,12 +1,13 @@
 """The operators that encoders are built from, in the fastest form for the device and precision."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
 import torch.nn.functional as F
 
 # oneDNN picks one weight layout for all row counts near this one.
-_TYPICAL_ROWS = 1024
+TYPICAL_ROWS = 1024
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,16 @@ class Compute:
         wide = self.precision == "fp32" or (self.precision == "int8" and not has_native_bf16(self.device))
         return torch.float32 if wide else torch.bfloat16
 
+    def linear(
+        self, weight: torch.Tensor, bias: torch.Tensor, gelu: bool = False
+    ) -> Callable[[torch.Tensor], torch.Tensor]:
+        """For the large products, which alone may be 8-bit."""
+        if self.precision == "int8":
+            from isogloss.encoders.int8 import Int8Linear
+
+            return Int8Linear(weight, bias, self, gelu)
+        return Linear(weight, bias, self, gelu)
+
     def uses_onednn(self) -> bool:
         if self.trainable or self.device.type != "cpu" or not torch.backends.mkldnn.is_available():
             return False
@@ -38,6 +49,10 @@ def has_native_bf16(device: torch.device) -> bool:
     return torch.cpu._is_avx512_bf16_supported()
 
 
+def has_fast_int8(device: torch.device) -> bool:
+    return device.type == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+
+
 class Linear:
     """rows @ weight.T + bias, then GELU if asked. On the CPU the weight is laid out for oneDNN once."""
 
@@ -46,7 +61,7 @@ class Linear:
         self._bias = bias.to(compute.device, compute.dtype)
         self._weight = weight.to(compute.device, compute.dtype).contiguous()
         if self._packed:
-            self._weight = torch.ops.mkldnn._reorder_linear_weight(self._weight, _TYPICAL_ROWS)
+            self._weight = torch.ops.mkldnn._reorder_linear_weight(self._weight, TYPICAL_ROWS)
 
     def __call__(self, rows: torch.Tensor) -> torch.Tensor:
         rows = rows.to(self._dtype).contiguous()
@@ -60,42 +75,22 @@ class Linear:
 class Convolution:
     """An unpadded 1-D convolution of [time, channels], computed as one matrix product."""
 
-    def __init__(self, weight: torch.Tensor, bias: torch.Tensor, compute: Compute, gelu: bool, stride: int = 1) -> None:
+    def __init__(
+        self,
+        weight: torch.Tensor,
+        bias: torch.Tensor,
+        compute: Compute,
+        gelu: bool,
+        stride: int = 1,
+        large: bool = False,
+    ) -> None:
         self._kernel, self._stride = weight.shape[2], stride
-        self._product = Linear(weight.permute(0, 2, 1).flatten(1), bias, compute, gelu)
+        weight = weight.permute(0, 2, 1).flatten(1)
+        self._product = compute.linear(weight, bias, gelu) if large else Linear(weight, bias, compute, gelu)
 
     def __call__(self, frames: torch.Tensor) -> torch.Tensor:
         channels = frames.shape[1]
         return self._product(frames.flatten().unfold(0, self._kernel * channels, self._stride * channels))
-
-
-class Int8Linear:
-    """A linear layer with 8-bit products. Each row has its own scale, so rows do not affect one another."""
-
-    def __init__(self, weight: torch.Tensor, bias: torch.Tensor, compute: Compute, gelu: bool = False) -> None:
-        self._dtype, self._gelu, self._bias = compute.dtype, gelu, bias.to(compute.dtype)
-        # Without VNNI, pairs of products are summed in 16 bits and would saturate at the full range.
-        limit = 127 if torch.cpu._is_vnni_supported() else 63
-        self._scale = weight.abs().amax(1).clamp_min(1e-12) / limit
-        self._zero = torch.zeros(len(weight), dtype=torch.long)
-        quantised = (weight / self._scale[:, None]).round().to(torch.int8)
-        self._weight = torch.ops.onednn.qlinear_prepack(quantised, [_TYPICAL_ROWS, weight.shape[1]])
-
-    def __call__(self, rows: torch.Tensor) -> torch.Tensor:
-        rows = rows.float()
-        step = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True)).clamp_min(1e-12) / 127
-        product = torch.addcmul(self._bias, self._product(rows / step, 1.0, self._dtype), step.to(self._dtype))
-        return F.gelu(product) if self._gelu else product
-
-    def of_bounded(self, rows: torch.Tensor) -> torch.Tensor:
-        """The product alone, in fp32, of rows that lie within ±1 and so need no scale of their own."""
-        return self._product(rows * 127, 1 / 127, torch.float32)
-
-    def _product(self, scaled: torch.Tensor, step: float, dtype: torch.dtype) -> torch.Tensor:
-        levels = scaled.add_(128.5).to(torch.uint8)
-        return torch.ops.onednn.qlinear_pointwise(
-            levels, step, 128, self._weight, self._scale, self._zero, None, 1.0, 0, dtype, "none", [], ""
-        )
 
 
 class LayerNorm:

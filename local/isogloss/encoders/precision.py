@@ -1,7 +1,7 @@
-"""What `--precision auto` means: bf16 where it is fast and proves faithful to fp32, otherwise fp32.
+"""What `--precision auto` and `int8` mean: the fastest arithmetic that proves faithful to fp32.
 
-How much bf16 costs depends on the weights and on the clip's length: wav2vec2-base-960h loses little on 5 s and
-much on 0.1 s. So each encoder is tried on built-in speech, once for each band of lengths.
+How much narrow arithmetic costs depends on the weights and on the clip's length: wav2vec2-base-960h loses little on
+5 s and much on 0.1 s. So each encoder is tried on built-in speech, once for each band of lengths.
 """
 
 import bisect
@@ -15,19 +15,21 @@ import torch
 
 from isogloss.data.audio import SAMPLE_RATE
 from isogloss.data.espeak import Voice, speak
-from isogloss.data.text import read_text, write_text
+from isogloss.data.text import read_json, write_json
 from isogloss.encoders.checkpoint import Checkpoint
 from isogloss.encoders.encoder import Encoder
-from isogloss.encoders.ops import has_native_bf16
+from isogloss.encoders.ops import has_fast_int8, has_native_bf16
 from isogloss.encoders.pooling import pool
 from isogloss.machine import cache_folder
 
 # Raise this whenever the trial or the arithmetic changes, to retire stored verdicts.
-_TRIAL_VERSION = 1
+_TRIAL_VERSION = 2
 _BAND_EDGES_SECONDS = (0.25, 4.0)
+_BAND_NAMES = ("under 0.25 s", "of 0.25 to 4 s", "of 4 s or more")
 _TRIAL_SECONDS = (np.linspace(0.025, 0.25, 24), np.linspace(0.25, 1.0, 12), np.full(3, 4.0))
-# In 1 - cosine. A few clips must stand for millions, so they get far less than the 1e-3 that is allowed.
-_TYPICAL_ERROR, _WORST_ERROR = 1e-4, 5e-4
+# The typical and the worst 1 - cosine. A few clips must stand for millions, so they get far less than the 1e-3 that
+# auto allows, or the 1e-2 that int8 does.
+_ALLOWED = {"auto": (1e-4, 5e-4), "int8": (3e-3, 6e-3)}
 _SENTENCES = {
     "en-us+f3": "Seven children watched the yellow boats drift under the bridge, while their mother counted change.",
     "de+m2": "Am frühen Morgen fuhr der Zug langsam durch das enge Tal, und niemand sprach ein einziges Wort.",
@@ -41,22 +43,26 @@ def length_band(samples: int) -> int:
 
 
 def choose_precision(
-    checkpoint: Checkpoint, top_layer: int, device: torch.device, band: int, load: Callable[[str], Encoder]
+    asked: str, checkpoint: Checkpoint, top_layer: int, device: torch.device, band: int, load: Callable[[str], Encoder]
 ) -> str:
-    if not has_native_bf16(device):
-        return "fp32"
-    trial = f"{checkpoint.identity}-{top_layer}-{band}-{device.type}-{torch.__version__}-{_TRIAL_VERSION}"
-    verdict = cache_folder() / "precision" / trial
-    if verdict.exists():
-        return "bf16" if read_text(verdict) == "bf16" else "fp32"
-    errors = _errors(load("bf16"), load("fp32"), _trial_clips(band))
-    typical, worst = np.median(errors), errors.max()
-    precision = "bf16" if typical <= _TYPICAL_ERROR and worst <= _WORST_ERROR else "fp32"
-    log.info("bf16 trial, length band %d: 1 - cosine is %.1e, at worst %.1e; using %s", band, typical, worst, precision)
-    # The verdict only saves time, so a read-only home must not stop the run.
-    with contextlib.suppress(OSError):
-        write_text(verdict, precision)
-    return precision
+    if asked not in _ALLOWED:
+        return asked
+    for precision in ["int8"] * (asked == "int8" or has_fast_int8(device)) + ["bf16"] * has_native_bf16(device):
+        arithmetic = f"{precision}-{device.type}-{torch.backends.cpu.get_cpu_capability()}-{has_native_bf16(device)}"
+        trial = f"{checkpoint.identity}-{top_layer}-{band}-{arithmetic}-{torch.__version__}-{_TRIAL_VERSION}"
+        if (stored := cache_folder() / "precision" / trial).exists():
+            errors = read_json(stored)
+        else:
+            found = _errors(load(precision), load("fp32"), _trial_clips(band))
+            errors = {"typical": float(np.median(found)), "worst": float(found.max())}
+            # The verdict only saves time, so a read-only home must not stop the run.
+            with contextlib.suppress(OSError):
+                write_json(stored, errors)
+        if errors["typical"] <= _ALLOWED[asked][0] and errors["worst"] <= _ALLOWED[asked][1]:
+            return precision
+        outcome = f"{precision} is not used for clips {_BAND_NAMES[band]}: 1 - cosine reached {errors['worst']:.2g}"
+        log.log(logging.WARNING if precision == asked else logging.DEBUG, "%s in a trial", outcome)
+    return "fp32"
 
 
 def _errors(narrow: Encoder, wide: Encoder, clips: list[np.ndarray]) -> np.ndarray:
@@ -68,7 +74,7 @@ def _errors(narrow: Encoder, wide: Encoder, clips: list[np.ndarray]) -> np.ndarr
         for name in exact:
             # The deviation of a single frame is zero at any precision.
             errors.append((1 - torch.cosine_similarity(rough[name], exact[name])) * exact[name].any(1))
-    return torch.stack(errors).amax(0).cpu().numpy()
+    return torch.stack(errors).amax(0).nan_to_num(1).cpu().numpy()
 
 
 def _trial_clips(band: int) -> list[np.ndarray]:

@@ -15,9 +15,12 @@ from isogloss.encoders.encoder import Encoder
 from isogloss.encoders.loading import load_encoder
 from isogloss.encoders.ops import Compute
 from isogloss.encoders.precision import choose_precision, length_band
+from isogloss.errors import IsoglossError
 from isogloss.machine import core_count, keep_freed_memory
 
 _BATCH_SECONDS = {"cpu": 20.0, "cuda": 120.0}
+# While the GPU runs one batch, the next is prepared and copied.
+_GPU_STREAMS = 2
 
 type _Batch[R] = tuple[list[int], Future[list[R]]]
 
@@ -50,7 +53,7 @@ class Runner[R](ABC):
 
     def stream[T](self, pages: Iterable[tuple[T, Sequence[np.ndarray]]]) -> Iterator[tuple[T, list[R]]]:
         """Each page's tag and results, in order. Pages are drawn only as far ahead as the workers need."""
-        streams = core_count() if self._device.type == "cpu" else 1
+        streams = core_count() if self._device.type == "cpu" else _GPU_STREAMS
         threads = torch.get_num_threads()
         workers = ThreadPoolExecutor(streams, initializer=torch.set_num_threads, initargs=(1,))
         queued: deque[tuple[T, list[_Batch[R]]]] = deque()
@@ -70,7 +73,18 @@ class Runner[R](ABC):
         order = sorted(range(len(clips)), key=lambda index: -len(clips[index]))
         for precision, same in itertools.groupby(order, lambda index: self.precision_for(len(clips[index]))):
             for batch in self._batches(list(same), clips):
-                yield batch, workers.submit(self.process, self._load(precision), [clips[index] for index in batch])
+                yield batch, workers.submit(self._fitted, self._load(precision), [clips[index] for index in batch])
+
+    def _fitted(self, encoder: Encoder, clips: list[np.ndarray]) -> list[R]:
+        """A batch that exhausts the GPU's memory is halved, and later ones are no larger than the halves."""
+        try:
+            return self.process(encoder, clips)
+        except torch.OutOfMemoryError:
+            if len(clips) == 1:
+                raise IsoglossError("one clip does not fit the GPU's free memory. Free it, or use --ngpu 0.") from None
+        # Only here has the exception let go of the failed batch's tensors.
+        self._batch_samples = min(self._batch_samples, sum(map(len, clips)) / 2)
+        return self._fitted(encoder, clips[: len(clips) // 2]) + self._fitted(encoder, clips[len(clips) // 2 :])
 
     def _batches(self, indices: list[int], clips: Sequence[np.ndarray]) -> Iterator[list[int]]:
         """Batches of about equal size, since a small last one would waste a pass over the weights."""
@@ -85,11 +99,8 @@ class Runner[R](ABC):
     def precision_for(self, samples: int) -> str:
         band = length_band(samples)
         if band not in self._precisions:
-            self._precisions[band] = (
-                choose_precision(self._checkpoint, self._top_layer, self._device, band, self._load)
-                if self._precision == "auto"
-                else self._precision
-            )
+            trial = self._checkpoint, self._top_layer, self._device, band, self._load
+            self._precisions[band] = choose_precision(self._precision, *trial)
             # A trial loads both precisions, and only one is kept.
             self._encoders = {name: one for name, one in self._encoders.items() if name in self._precisions.values()}
         return self._precisions[band]

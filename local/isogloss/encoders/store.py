@@ -15,7 +15,7 @@ from isogloss.data.snippets import snippet_dir
 from isogloss.data.speech import speech_fractions
 from isogloss.data.stretches import known_stretches
 from isogloss.data.tables import invert
-from isogloss.data.text import read_json, write_json
+from isogloss.data.text import read_json
 from isogloss.encoders.checkpoint import find_checkpoint
 from isogloss.encoders.extraction import Extraction
 from isogloss.encoders.settings import EmbedSettings
@@ -24,10 +24,9 @@ from isogloss.errors import IsoglossError
 
 
 class StoreBuilder:
-    def __init__(self, data_dir: Path, settings: EmbedSettings, scratch: Path) -> None:
-        self._settings = settings
-        self.checkpoint = find_checkpoint(settings.encoder)
-        self.views = views_of(self.checkpoint, settings.layers, settings.pooling)
+    def __init__(self, data_dir: Path, settings: EmbedSettings, scratch: Path, earlier: Path | None = None) -> None:
+        self._settings, checkpoint = settings, find_checkpoint(settings.encoder)
+        views = views_of(checkpoint, settings.layers, settings.pooling)
         data = load_data_dir(data_dir, needed=("wav.scp", "utt2spk", "utt2dur"))
         stretches = known_stretches(data)
         self._too_short = {
@@ -36,11 +35,13 @@ class StoreBuilder:
             if stretches[utterance].seconds < settings.shortest_seconds
         }
         self._snippets = snippet_dir(data, stretches, settings.snippet_seconds)
-        self.extraction = Extraction(known_stretches(self._snippets), scratch)
+        self.extraction = Extraction(
+            known_stretches(self._snippets), checkpoint, views, settings.precision, scratch, earlier
+        )
 
     def write(self, folder: Path, home: Path) -> None:
         """Once every chunk is computed. The store holds no labels, so relabelling a corpus leaves it current."""
-        extracted = self.extraction.write_arks(self.views, folder, home)
+        extracted = self.extraction.write_arks(folder, home, snippet_seconds=self._settings.snippet_seconds)
         dropped = self._too_short | extracted.dropped
         record_dropped(folder / "dropped", dropped, len(dropped) + len(extracted.levels), self._settings.max_failed)
         snippets = self._snippets.subset(extracted.levels)
@@ -50,8 +51,6 @@ class StoreBuilder:
             for name, fraction in zip(own, speech_fractions([extracted.levels[name] for name in own]), strict=True)
         }
         snippets.write(folder)
-        description = extracted.description(self.checkpoint, self.views)
-        write_json(folder / "embeddings.json", description | {"snippet_seconds": self._settings.snippet_seconds})
 
 
 @dataclass

@@ -12,7 +12,7 @@ import torch
 import torch.nn.functional as F
 
 from isogloss.encoders.attention import AttentionBias, query_scale, self_attention
-from isogloss.encoders.ops import Compute, Int8Linear, LayerNorm, Linear
+from isogloss.encoders.ops import Compute, LayerNorm
 from isogloss.encoders.weights import Weights
 
 
@@ -48,18 +48,17 @@ class TransformerLayer:
         bias: AttentionBias | None = None,
     ) -> None:
         self._heads, self._norm_first, self._bias, self._dropout = heads, norm_first, bias, compute.dropout
-        linear = Int8Linear if compute.precision == "int8" else Linear
         (query, query_bias), (key, _), (value, value_bias), (output, output_bias) = (
             weights.affine(f"{prefix}.{names.attention}.{part}_proj") for part in ("q", "k", "v", "out")
         )
         scale = query_scale(len(query) // heads)
         # The key bias cancels in the softmax and the value bias passes through it. Left in, both cost precision.
-        self._project = linear(
-            torch.cat([query * scale, key, value]), F.pad(query_bias * scale, (0, 2 * len(query))), compute
+        self._project = compute.linear(
+            torch.cat([query * scale, key, value]), F.pad(query_bias * scale, (0, 2 * len(query)))
         )
-        self._output = linear(output, output_bias + output @ value_bias, compute)
-        self._expand = linear(*weights.affine(f"{prefix}.{names.expand}"), compute, gelu=True)
-        self._contract = linear(*weights.affine(f"{prefix}.{names.contract}"), compute)
+        self._output = compute.linear(output, output_bias + output @ value_bias)
+        self._expand = compute.linear(*weights.affine(f"{prefix}.{names.expand}"), gelu=True)
+        self._contract = compute.linear(*weights.affine(f"{prefix}.{names.contract}"))
         self._attention_norm = LayerNorm(*weights.affine(f"{prefix}.{names.attention_norm}"), compute, eps)
         self._final_norm = LayerNorm(*weights.affine(f"{prefix}.final_layer_norm"), compute, eps)
 

@@ -27,7 +27,7 @@ class WaveformFront:
             weight, bias = weights.affine(f"{_PREFIX}.{index}.conv")
             self._window += (weight.shape[2] - 1) * math.prod(strides[:index])
             norm = None if group_norm else LayerNorm(*weights.affine(f"{_PREFIX}.{index}.layer_norm"), compute)
-            self._layers.append((Convolution(weight, bias, compute, gelu=group_norm, stride=stride), norm))
+            self._layers.append((Convolution(weight, bias, compute, gelu=group_norm, stride=stride, large=True), norm))
 
     def frame_count(self, samples: int) -> int:
         return (samples - self._window) // self._hop + 1

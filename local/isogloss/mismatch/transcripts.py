@@ -12,7 +12,7 @@ import numpy as np
 from isogloss.data.datadir import DataDir
 from isogloss.data.tables import Table, locate, read_table
 from isogloss.errors import raise_problems
-from isogloss.phones.alignment import LONGEST, closest_variants
+from isogloss.phones.alignment import LONGEST, closest_variants, ends_of
 from isogloss.phones.features import ipa_form, is_known
 from isogloss.phones.lexicon import Lexicon
 from isogloss.phones.maps import NO_PHONE, Phones
@@ -126,9 +126,10 @@ class _Builder:
         elif max(len(phones), len(said)) > LONGEST:
             self.dropped[utterance] = f"it has over {LONGEST:,} phones. Cut it into shorter utterances"
         else:
-            ends = (np.array([0, *itertools.accumulate(map(len, parts))], np.int32) for parts in (variants, words))
             labels = self._data["utt2lang"][utterance], self._data["utt2spk"][utterance]
-            self.items.append(Transcript(utterance, *labels, spellings, phones, next(ends), next(ends), said))
+            self.items.append(
+                Transcript(utterance, *labels, spellings, phones, ends_of(variants), ends_of(words), said)
+            )
 
     def finish(self, has_words: bool) -> Transcripts:
         if strange := [name for name in self._inventory.names[1:] if not is_known(name)]:

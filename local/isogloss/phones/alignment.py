@@ -1,6 +1,7 @@
 """Levenshtein alignment of phones as whole numbers, under any substitution costs."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterable, Sequence, Sized
 
 import numpy as np
 from numba import njit
@@ -14,6 +15,16 @@ LONGEST = 20_000
 
 def unit_costs(count: int) -> np.ndarray:
     return 1 - np.eye(count, dtype=np.float32)
+
+
+def ends_of(parts: Iterable[Sized]) -> np.ndarray:
+    """As `closest_variants` takes them."""
+    return np.array([0, *itertools.accumulate(map(len, parts))], np.int32)
+
+
+def frames_for_ctc(labels: Sequence[int]) -> int:
+    """A blank must part two like labels."""
+    return len(labels) + sum(first == second for first, second in itertools.pairwise(labels))
 
 
 def aligned_phones(canonical: Sequence[str], recognized: Sequence[str]) -> list[tuple[str, str]]:

@@ -5,22 +5,20 @@ from pathlib import Path
 
 from isogloss.data.tables import read_table
 from isogloss.did.settings import feature_kinds
+from isogloss.digests import audio_state, content_digest, file_digest, files_under, stat_digest
 from isogloss.encoders.checkpoint import find_checkpoint
+from isogloss.encoders.settings import ENCODING_REVISION
 from isogloss.phones.maps import map_file
-from isogloss.pipeline.digests import content_digest, file_digest, files_under, stat_digest
 from isogloss.pipeline.obstacles import aligns_by_ctc, uses_labels
 from isogloss.pipeline.run import Run
 
 # These stages are too dear to redo for each change to the source. Raise a number when a change alters the output.
-EMBEDDING_REVISION = TRAINING_REVISION = DECODING_REVISION = ALIGNMENT_REVISION = 1
+TRAINING_REVISION = ALIGNMENT_REVISION = 1
 FEATURE_REVISION = UNSUPERVISED_REVISION = DID_REVISION = 1
 
 
 def audio_digest(wav_scp: Path) -> str:
-    """Each word of a command may be a file that it reads."""
-    locations = set(read_table(wav_scp).values()) if wav_scp.exists() else set()
-    words = {word.strip("'\"|") for command in locations if command.endswith("|") for word in command.split()}
-    return stat_digest(sorted(locations | {word for word in words if Path(word).suffix}))
+    return audio_state(read_table(wav_scp).values() if wav_scp.exists() else ())
 
 
 def download(run: Run) -> object:
@@ -35,7 +33,7 @@ def corpus(run: Run) -> object:
 
 def embed(run: Run) -> object:
     encoder = find_checkpoint(run.settings.embed.encoder)
-    return EMBEDDING_REVISION, encoder.identity, audio_digest(run.workdir / "data" / "all" / "wav.scp")
+    return ENCODING_REVISION, encoder.identity, audio_digest(run.workdir / "data" / "all" / "wav.scp")
 
 
 def g2p(run: Run) -> object:
@@ -51,7 +49,8 @@ def recognize(run: Run) -> object:
     settings = run.settings.recognize
     name = settings.model
     model = name and (content_digest(Path(name)) if Path(name).is_dir() else find_checkpoint(name).identity)
-    return DECODING_REVISION, model, _maps([settings.phone_map, settings.scoring_map]), _audio(run, "test", "analysis")
+    maps = _maps([settings.phone_map, settings.scoring_map])
+    return ENCODING_REVISION, model, maps, _audio(run, "test", "analysis"), aligns_by_ctc(run)
 
 
 def align(run: Run) -> object:
@@ -65,7 +64,7 @@ def align(run: Run) -> object:
 def quinphones(run: Run) -> object:
     settings = run.settings.quinphones
     encoders = [find_checkpoint(name).identity for name in (settings.encoder, *settings.map_encoders)]
-    return EMBEDDING_REVISION, encoders, audio_digest(run.workdir / "data" / "all" / "wav.scp")
+    return ENCODING_REVISION, encoders, audio_digest(run.workdir / "data" / "all" / "wav.scp")
 
 
 def probe(run: Run) -> object:

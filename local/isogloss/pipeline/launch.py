@@ -12,22 +12,27 @@ from pathlib import Path
 from isogloss.errors import IsoglossError
 from isogloss.machine import core_count, die_with_parent
 
+ENDED_WELL = "# Ended (code 0)"
 _ARRAY = re.compile(r"(?P<name>\w+)=(?P<first>\d+)(:(?P<last>\d+))?")
 
 
-def launch(words: Sequence[str], most_at_once: int | None) -> None:
-    """The jobs share the cores. The command runs as given, without a shell."""
-    jobs = _expand(words)
-    at_once = min(len(jobs), most_at_once or len(jobs))
+def launch(words: Sequence[str], most_at_once: int | None, on_gpus: bool = False) -> None:
+    """The jobs share the cores, and wait for one if there are too few. The command runs as given, without a shell."""
+    jobs = expand(words)
+    at_once = min(len(jobs), most_at_once or len(jobs), len(jobs) if on_gpus else core_count())
     threads = max(1, core_count() // at_once)
     with ThreadPoolExecutor(at_once) as pool:
         statuses = list(pool.map(lambda job: _run(Path(job[0]), job[1:], threads), jobs))
-    if failed := [job[0] for job, status in zip(jobs, statuses, strict=True) if status]:
-        which = f"{len(failed)} of {len(jobs)} jobs" if len(jobs) > 1 else "the job"
-        raise IsoglossError(f"{which} failed. See {', '.join(os.path.abspath(log) for log in failed[:3])}")
+    raise_for_failed([Path(job[0]) for job, status in zip(jobs, statuses, strict=True) if status], len(jobs))
 
 
-def _expand(words: Sequence[str]) -> list[list[str]]:
+def raise_for_failed(logs: Sequence[Path], jobs: int) -> None:
+    if logs:
+        which = f"{len(logs)} of {jobs} jobs" if jobs > 1 else "the job"
+        raise IsoglossError(f"{which} failed. See {', '.join(os.path.abspath(log) for log in logs[:3])}")
+
+
+def expand(words: Sequence[str]) -> list[list[str]]:
     """Each job's log and command."""
     array = _ARRAY.fullmatch(words[0]) if words else None
     rest = list(words[1:] if array else words)
@@ -46,7 +51,8 @@ def _expand(words: Sequence[str]) -> list[list[str]]:
 def _run(log: Path, command: list[str], threads: int) -> int:
     log.parent.mkdir(parents=True, exist_ok=True)
     started = time.time()
-    with log.open("w", encoding="utf-8", buffering=1) as stream:
+    log.write_bytes(b"")
+    with log.open("a", encoding="utf-8", buffering=1) as stream:
         stream.write(f"# {shlex.join(command)}\n# Started at {time.ctime()}\n")
         environment = os.environ | {"OMP_NUM_THREADS": str(threads)}
         try:

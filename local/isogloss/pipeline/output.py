@@ -13,8 +13,8 @@ from typing import Any
 
 from isogloss import __version__
 from isogloss.data.text import read_json, write_json
+from isogloss.digests import digest, file_digest, files_under, size_and_time
 from isogloss.errors import IsoglossError
-from isogloss.pipeline.digests import digest, file_digest, files_under, size_and_time
 
 FORMAT_VERSION = 1
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "torch", "espnet", "panphon", "soundfile", "soxr")
@@ -63,6 +63,11 @@ class Output:
         if edited := next((name for name, entry in stamp["files"].items() if not self._is_intact(name, entry)), None):
             return f"{edited} was edited or removed"
         return None
+
+    def intact(self) -> Path | None:
+        """The root, if it holds a whole output that no one has edited."""
+        stamp = self.stamp()
+        return self.root if stamp and all(self._is_intact(*file) for file in stamp["files"].items()) else None
 
     def content(self, names: Iterable[str] | None = None) -> str:
         """A digest of the files as they are now, edits included. Untouched files are not read."""

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from isogloss.did.settings import FHVAE_SYSTEMS, PAPER_SYSTEMS, DidSettings
+from isogloss.digests import content_digest, digest
 from isogloss.pipeline import inputs, obstacles
-from isogloss.pipeline.digests import content_digest, digest
 from isogloss.pipeline.output import Fingerprint, Output
 from isogloss.pipeline.run import Run
 

@@ -8,14 +8,13 @@ from pathlib import Path
 from isogloss.data.checks import load_data_dir
 from isogloss.data.dropped import record_dropped
 from isogloss.data.stretches import survey
-from isogloss.data.text import write_json
+from isogloss.digests import digest
 from isogloss.encoders.checkpoint import find_checkpoint
 from isogloss.encoders.extraction import Extraction
-from isogloss.encoders.settings import EmbedSettings
+from isogloss.encoders.settings import ENCODING_REVISION, EmbedSettings
 from isogloss.encoders.views import views_of
 from isogloss.mismatch.settings import MismatchSettings
-from isogloss.pipeline.digests import digest
-from isogloss.pipeline.inputs import EMBEDDING_REVISION, audio_digest
+from isogloss.pipeline.inputs import audio_digest
 from isogloss.pipeline.lock import lock
 from isogloss.pipeline.output import Output
 from isogloss.probe.settings import ProbeSettings
@@ -30,25 +29,20 @@ def embed_utterances(data_dir: Path, out: Path, settings: EmbedSettings, gpus: i
     audio = [data["wav.scp"], data.tables.get("segments"), audio_digest(data_dir / "wav.scp")]
     fingerprint = {
         "settings": settings.model_dump(mode="json", exclude={"snippet_seconds", "shortest_seconds"}),
-        "inputs": digest([EMBEDDING_REVISION, checkpoint.identity, str(out.resolve()), audio]),
+        "inputs": digest([ENCODING_REVISION, checkpoint.identity, str(out.resolve()), audio]),
     }
     with _locked(out, "utterances") as output:
         if not output.why_due(fingerprint):
             log.info("%s is up to date", out)
             return
-        from isogloss.encoders.embedder import Embedder
-        from isogloss.encoders.loading import pick_device
-
-        embedder = Embedder(checkpoint, views, settings.precision, pick_device(gpus))
         output.begin(fingerprint)
         found, total = survey(data), len(data.utterances)
         # Checked before the slow part as well as after it.
         record_dropped(output.aside / "dropped", found.dropped, total, settings.max_failed, warn=False)
-        extraction = Extraction(found.stretches, output.scratch)
-        extraction.compute(embedder)
-        extracted = extraction.write_arks(views, output.aside, out)
+        extraction = Extraction(found.stretches, checkpoint, views, settings.precision, output.scratch, output.intact())
+        extraction.compute(gpus)
+        extracted = extraction.write_arks(output.aside, out)
         record_dropped(output.aside / "dropped", found.dropped | extracted.dropped, total, settings.max_failed)
-        write_json(output.aside / "embeddings.json", extracted.description(checkpoint, views))
         output.publish()
     log.info("Embedded %d utterances into %s", len(extracted.levels), out)
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from isogloss.machine import die_with_parent
+from isogloss.pipeline.launch import ENDED_WELL
 from isogloss.progress import INTERVAL_VARIABLE, LINE, Progress
 
 _POLL_SECONDS = 0.3
@@ -43,7 +44,7 @@ class _Logs:
         """A script that is not ours may fail without an ERROR line."""
         if not any(line.startswith("ERROR: ") for line in self._shown):
             logs = [path.read_text(encoding="utf-8", errors="replace").splitlines() for path in self.paths()]
-            for lines in [lines for lines in logs if lines and "(code 0)" not in lines[-1]][:1]:
+            for lines in [lines for lines in logs if lines and not lines[-1].startswith(ENDED_WELL)][:1]:
                 print(*lines[-_TAIL_LINES:], sep="\n", file=sys.stderr)
 
     def close(self) -> None:

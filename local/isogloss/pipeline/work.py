@@ -33,12 +33,7 @@ def prepare(run: Run, _job: int) -> None:
 
 
 def embed(run: Run, job: int, stage: str = "embed") -> None:
-    from isogloss.encoders.embedder import Embedder
-    from isogloss.encoders.loading import pick_device
-
-    builder = _store_builder(run, stage)
-    embedder = Embedder(builder.checkpoint, builder.views, run.settings.embed.precision, pick_device(run.gpus, job))
-    builder.extraction.compute(embedder, job, run.jobs)
+    _store_builder(run, stage).extraction.compute(run.gpus, job, run.jobs)
 
 
 def archive(run: Run, _job: int, stage: str = "embed") -> None:
@@ -75,7 +70,8 @@ def decode(run: Run, job: int, stage: str = "recognize") -> None:
 
 
 def transcribe(run: Run, _job: int, stage: str = "recognize") -> None:
-    _recognition(run, stage).write(STAGES[stage].output(run).aside, run.settings.seed)
+    output = STAGES[stage].output(run)
+    _recognition(run, stage).write(output.aside, output.root, run.settings.seed)
 
 
 def mismatch(run: Run, _job: int) -> None:
@@ -142,14 +138,15 @@ def _recognition(run: Run, stage: str) -> "Recognition":
 
     source, names = ("g2p", ("test", "analysis")) if stage == "recognize" else ("channel", ("data",))
     sets = [STAGES[source].output(run).root / name for name in names]
-    return Recognition(sets, _recognizer(run), run.settings.recognize, STAGES[stage].output(run).scratch)
+    output, for_alignment = STAGES[stage].output(run), stage == "recognize" and aligns_by_ctc(run)
+    return Recognition(sets, _recognizer(run), run.settings.recognize, output.scratch, output.intact(), for_alignment)
 
 
 def _ctc_aligner(run: Run) -> "CtcAligner":
     from isogloss.align.with_ctc import CtcAligner
 
-    scratch = STAGES["align"].output(run).scratch
-    return CtcAligner(run.workdir / "data" / "all", _recognizer(run), run.settings.recognize, scratch)
+    scratch, decoded = STAGES["align"].output(run).scratch, STAGES["recognize"].output(run).intact()
+    return CtcAligner(run.workdir / "data" / "all", _recognizer(run), run.settings.recognize, scratch, decoded)
 
 
 def _recognizer(run: Run) -> str:
@@ -160,14 +157,17 @@ def _quinphones(run: Run) -> "QuinphoneEmbedding":
     from isogloss.probe.quinphones import QuinphoneEmbedding
 
     aligned, own = (STAGES[name].output(run) for name in ("align", "quinphones"))
-    return QuinphoneEmbedding(run.workdir / "data" / "all", aligned.root / "ctm", run.settings.quinphones, own.scratch)
+    return QuinphoneEmbedding(
+        run.workdir / "data" / "all", aligned.root / "ctm", run.settings.quinphones, own.scratch, own.intact()
+    )
 
 
 def _store_builder(run: Run, stage: str) -> "StoreBuilder":
     from isogloss.encoders.store import StoreBuilder
 
     data = run.workdir / "data" / "all" if stage == "embed" else STAGES["channel"].output(run).root / "data"
-    return StoreBuilder(data, run.settings.embed, STAGES[stage].output(run).scratch)
+    output = STAGES[stage].output(run)
+    return StoreBuilder(data, run.settings.embed, output.scratch, output.intact())
 
 
 _ALL = (

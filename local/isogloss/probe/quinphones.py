@@ -4,15 +4,13 @@ import itertools
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from isogloss.data.checks import load_data_dir
 from isogloss.data.ctm import Mark, read_ctm
 from isogloss.data.datadir import DataDir, Segment
 from isogloss.data.dropped import record_dropped
-from isogloss.data.stretches import Stretch, known_stretches, too_short
+from isogloss.data.stretches import known_stretches, too_short
 from isogloss.data.tables import invert, write_table
-from isogloss.data.text import write_json
 from isogloss.encoders.checkpoint import Checkpoint, find_checkpoint
 from isogloss.encoders.extraction import Extraction
 from isogloss.encoders.views import View, views_of
@@ -54,45 +52,37 @@ def chunk_dir(data: DataDir, marks: Mapping[str, Sequence[Mark]], size: int) -> 
     return chunked.subset(chunked.utterances), skipped
 
 
-class _Pass(NamedTuple):
-    checkpoint: Checkpoint
-    views: list[View]
-    extraction: Extraction
-
-
 class QuinphoneEmbedding:
     """The chunks, and a sample of whole utterances for each encoder of the t-SNE figure."""
 
-    def __init__(self, data_dir: Path, ctm: Path, settings: QuinphoneSettings, scratch: Path) -> None:
+    def __init__(
+        self, data_dir: Path, ctm: Path, settings: QuinphoneSettings, scratch: Path, earlier: Path | None = None
+    ) -> None:
         data, self._settings = load_data_dir(data_dir, needed=("wav.scp", "utt2lang", "utt2dur")), settings
         self._chunks, self._skipped = chunk_dir(data, read_ctm(ctm), settings.phones)
-        self._passes = {
-            ".": _pass(settings.encoder, settings.layers, known_stretches(self._chunks), scratch / "chunks")
-        }
         whole = known_stretches(data)
         sample = {
             u: whole[u]._replace(end=min(whole[u].end, whole[u].start + _MAPPED_SECONDS))
             for u in mapped_utterances(data)
         }
-        for number, name in enumerate(settings.map_encoders, start=1):
-            self._passes[f"map{number}"] = _pass(name, None, sample, scratch / f"map{number}")
+        self._passes: dict[str, tuple[Extraction, View]] = {}
+        for number, name in enumerate([settings.encoder, *settings.map_encoders]):
+            place, stretches = (f"map{number}", sample) if number else (".", known_stretches(self._chunks))
+            usual = usual_view(checkpoint := find_checkpoint(name))
+            views = sorted({usual, *([] if number else views_of(checkpoint, settings.layers, ["mean"]))})
+            folders = scratch / str(number), earlier and earlier / place
+            self._passes[place] = Extraction(stretches, checkpoint, views, settings.precision, *folders), usual
 
     def compute(self, gpus: int, job: int = 1, jobs: int = 1) -> None:
-        from isogloss.encoders.embedder import Embedder
-        from isogloss.encoders.loading import pick_device
-
-        for checkpoint, views, extraction in self._passes.values():
-            extraction.compute(Embedder(checkpoint, views, self._settings.precision, pick_device(gpus, job)), job, jobs)
+        for extraction, _ in self._passes.values():
+            extraction.compute(gpus, job, jobs)
 
     def write(self, folder: Path, home: Path) -> None:
         """Once all is computed. The probe finds the chunks' labels through utt2uniq."""
-        for place, (checkpoint, views, extraction) in self._passes.items():
-            (folder / place).mkdir(exist_ok=True)
-            extracted = extraction.write_arks(views, folder / place, home / place)
+        for place, (extraction, usual) in self._passes.items():
+            extracted = extraction.write_arks(folder / place, home / place, usual_view=usual)
             total = len(extracted.dropped) + len(extracted.levels)
             record_dropped(folder / place / "dropped", extracted.dropped, total, self._settings.max_failed)
-            about = extracted.description(checkpoint, views) | {"usual_view": usual_view(checkpoint)}
-            write_json(folder / place / "embeddings.json", about)
             if place == ".":
                 self._chunks.subset(extracted.levels).write(folder)
         write_table(folder / "skipped", self._skipped)
@@ -106,9 +96,3 @@ def mapped_utterances(data: DataDir) -> list[str]:
 def usual_view(checkpoint: Checkpoint) -> View:
     """Fixed beforehand, since the best layer's score would flatter."""
     return View(checkpoint.depth, "lid") if checkpoint.has_own_embedding else View(checkpoint.depth * 2 // 3, "mean")
-
-
-def _pass(name: str, layers: Sequence[int | str] | None, stretches: Mapping[str, Stretch], scratch: Path) -> _Pass:
-    checkpoint = find_checkpoint(name)
-    views = {usual_view(checkpoint), *(views_of(checkpoint, layers, ["mean"]) if layers else [])}
-    return _Pass(checkpoint, sorted(views), Extraction(stretches, scratch))

@@ -1,6 +1,7 @@
 """Greedy CTC decoding of audio of any length, to phones with times."""
 
 import itertools
+import logging
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -8,19 +9,26 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from isogloss.data.arks import Matrices, ark_writer
 from isogloss.data.ctm import Mark
 from isogloss.data.stretches import Stretch
+from isogloss.encoders import reuse
 from isogloss.encoders.chunks import Chunks, Window
 from isogloss.encoders.encoder import FRAME_SECONDS, Encoder
 from isogloss.encoders.frames import save_frames, stored_frames
+from isogloss.encoders.loading import pick_device
 from isogloss.encoders.runner import Runner
+from isogloss.encoders.settings import ENCODING_REVISION
 from isogloss.phones.maps import Phones, spread
 from isogloss.recognizer.model import Model
+from isogloss.recognizer.settings import RecognizeSettings
 
 # A window hears this much of its neighbours, so that no phone is decoded at an edge.
 _CONTEXT_FRAMES = 25
 # CTC marks a phone with a spike. It is taken to last until the next one, or for this long after its spike.
 _TRAILING_FRAMES = 6
+_KEPT = Path(reuse.FOLDER, "frames.scp")
+log = logging.getLogger(__name__)
 
 
 class PosteriorRunner(Runner[np.ndarray]):
@@ -36,7 +44,7 @@ class PosteriorRunner(Runner[np.ndarray]):
         return [own.numpy() for own in self._reduce(self._head(torch.cat(frames), lengths)).cpu().split(lengths)]
 
     def _reduce(self, scores: torch.Tensor) -> torch.Tensor:
-        return scores.softmax(1).half()
+        return scores.float().softmax(1)
 
 
 class TokenRunner(PosteriorRunner):
@@ -47,28 +55,66 @@ class TokenRunner(PosteriorRunner):
 
 
 class Decoding:
-    """A stretch that several data dirs hold is decoded once."""
+    """A stretch that several data dirs hold is decoded once, and one that `earlier` kept is not decoded again."""
 
-    def __init__(self, stretches: Iterable[Stretch], window_seconds: float, scratch: Path) -> None:
+    def __init__(
+        self,
+        stretches: Iterable[Stretch],
+        model: Model,
+        settings: RecognizeSettings,
+        scratch: Path,
+        earlier: Path | None = None,
+        posteriors: bool = False,
+    ) -> None:
+        self._model, self._precision, self._runner = (
+            model,
+            settings.precision,
+            PosteriorRunner if posteriors else TokenRunner,
+        )
         wholes = sorted(set(stretches), key=lambda one: (str(one.location), one.start, one.end, str(one.channel)))
-        self._spans = {whole: _spans(whole, window_seconds) for whole in wholes}
+        sign = reuse.signer(
+            [ENCODING_REVISION, model.checkpoint.identity, settings.window_seconds, settings.precision, posteriors]
+        )
+        self._signatures = {whole: sign(whole) for whole in wholes}
+        self._earlier = Matrices(earlier / _KEPT) if earlier and (earlier / _KEPT).exists() else None
+        fresh = [whole for whole in wholes if not self._earlier or self._signatures[whole] not in self._earlier.places]
+        self._spans = {whole: _spans(whole, settings.window_seconds) for whole in fresh}
         windows = (Window("", _heard(whole, span)) for whole, spans in self._spans.items() for span in spans)
-        self._chunks = Chunks(windows, scratch)
+        self._chunks = Chunks(windows, reuse.scratch_for(scratch, list(map(self._signatures.get, fresh))))
 
-    def compute(self, runner: PosteriorRunner, job: int = 1, jobs: int = 1) -> None:
+    def compute(self, gpus: int, job: int = 1, jobs: int = 1) -> None:
+        log.info("Decoding %d utterances, and keeping %d", len(self._spans), len(self._signatures) - len(self._spans))
+        runner = self._runner(self._model, self._precision, pick_device(gpus, job))
         self._chunks.compute(runner, save_frames, "recognising", job, jobs)
 
     def results(self) -> Iterator[tuple[Stretch, np.ndarray | str]]:
         """The runner's row for each frame of each stretch, or the reason why it has none."""
         stored = stored_frames(self._chunks)
-        for whole, spans in self._spans.items():
+        for whole, signature in self._signatures.items():
+            if self._earlier and whole not in self._spans:
+                yield whole, self._earlier.rows(signature)
+                continue
             kept, failure = [], None
-            for span, (_, rows) in zip(spans, stored, strict=False):
+            for span, (_, rows) in zip(self._spans[whole], stored, strict=False):
                 if isinstance(rows, str):
                     failure = rows
                 else:
                     kept.append(rows.load()[min(span.start, _CONTEXT_FRAMES) :][: len(span)])
             yield whole, failure or np.concatenate(kept)
+
+    def marks(self, out: Path, home: Path) -> dict[Stretch, list[Mark] | str]:
+        """Also keeps the frames in `out`, whose files will end up in `home`."""
+        found: dict[Stretch, list[Mark] | str] = {}
+        (out / reuse.FOLDER).mkdir(parents=True)
+        with ark_writer(out / reuse.FOLDER, _KEPT.stem, home / reuse.FOLDER) as keep:
+            for whole, rows in self.results():
+                if isinstance(rows, str):
+                    found[whole] = rows
+                    continue
+                keep(self._signatures[whole], rows)
+                best = rows.argmax(1) if rows.ndim > 1 else rows.astype(int)
+                found[whole] = marks_of(best.tolist(), self._model.tokens, whole.seconds)
+        return found
 
 
 def marks_of(best: Sequence[int], tokens: Sequence[Phones], seconds: float) -> list[Mark]:

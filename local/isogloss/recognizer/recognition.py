@@ -13,10 +13,9 @@ from isogloss.data.dropped import record_dropped
 from isogloss.data.stretches import known_stretches
 from isogloss.data.tables import write_table
 from isogloss.data.text import write_json
-from isogloss.encoders.loading import pick_device
 from isogloss.phones.alignment import aligned_phones
 from isogloss.phones.maps import NO_PHONE, PhoneMap, Phones
-from isogloss.recognizer.decoding import Decoding, TokenRunner, marks_of
+from isogloss.recognizer.decoding import Decoding
 from isogloss.recognizer.model import load_model
 from isogloss.recognizer.settings import RecognizeSettings
 from isogloss.stats.bootstrap import SpeakerBootstrap, estimate
@@ -27,24 +26,32 @@ _REPLICATES = 1000
 
 
 class Recognition:
-    def __init__(self, sets: Sequence[Path], model: str, settings: RecognizeSettings, scratch: Path) -> None:
-        """Those of the data dirs `sets` that exist are decoded. One named test is also scored."""
+    def __init__(
+        self,
+        sets: Sequence[Path],
+        model: str,
+        settings: RecognizeSettings,
+        scratch: Path,
+        earlier: Path | None,
+        posteriors: bool,
+    ) -> None:
+        """Those of the data dirs `sets` that exist are decoded. One named test is also scored.
+
+        With `posteriors`, each frame's are kept, so that CTC alignment needs no pass of its own.
+        """
         self._settings, self._model = settings, load_model(model)
         self._to_phones, self._to_classes = PhoneMap(settings.phone_map), PhoneMap(settings.scoring_map)
         self._sets = {one.name: load_data_dir(one, needed=("utt2spk", "utt2dur")) for one in sets if one.exists()}
         self._stretches = {name: known_stretches(data) for name, data in self._sets.items()}
         everything = (stretch for own in self._stretches.values() for stretch in own.values())
-        self._decoding = Decoding(everything, settings.window_seconds, scratch)
+        self._decoding = Decoding(everything, self._model, settings, scratch, earlier, posteriors)
 
     def decode(self, gpus: int, job: int = 1, jobs: int = 1) -> None:
-        self._decoding.compute(TokenRunner(self._model, self._settings.precision, pick_device(gpus, job)), job, jobs)
+        self._decoding.compute(gpus, job, jobs)
 
-    def write(self, out: Path, seed: int) -> None:
+    def write(self, out: Path, home: Path, seed: int) -> None:
         """Once all is decoded. Each set gets a folder with text, ctm and dropped."""
-        decoded = {
-            stretch: best if isinstance(best, str) else marks_of(best.tolist(), self._model.tokens, stretch.seconds)
-            for stretch, best in self._decoding.results()
-        }
+        decoded = self._decoding.marks(out, home)
         results: dict[str, Any] = {"format_version": FORMAT_VERSION, "encoder": self._model.checkpoint.name}
         for name, stretches in self._stretches.items():
             outcomes = {utterance: decoded[stretch] for utterance, stretch in stretches.items()}

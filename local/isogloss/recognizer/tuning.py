@@ -18,6 +18,7 @@ from isogloss.encoders.loading import pick_device
 from isogloss.encoders.ops import Compute, has_native_bf16
 from isogloss.encoders.settings import LONGEST_CLIP_SECONDS
 from isogloss.errors import IsoglossError
+from isogloss.phones.alignment import frames_for_ctc
 from isogloss.recognizer.cache import FrameCache, FrameRunner, Take
 from isogloss.recognizer.model import Description, save_model
 from isogloss.recognizer.settings import RecognizerSettings
@@ -82,8 +83,7 @@ class Tuning:
         takes = {}
         for utterance in sorted(targets.keys() - dropped.keys()):
             labels = targets[utterance]
-            # A blank must part two like labels.
-            needed = len(labels) + sum(first == second for first, second in itertools.pairwise(labels))
+            needed = frames_for_ctc(labels)
             if utterance not in cached:
                 dropped[utterance] = f"too long to train on: over {LONGEST_CLIP_SECONDS:.0f} s. Cut it with segments"
             elif not labels:

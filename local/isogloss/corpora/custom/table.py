@@ -25,7 +25,9 @@ _OPTIONAL = ("speaker", "group", "sex", "split", "text", "start", "end")
 _SEXES = {"m": "m", "male": "m", "f": "f", "female": "f"}
 # What R, pandas and spreadsheets write for a missing value.
 _MISSING = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "?", "-", "unknown", "Unknown"}
-_TIME = re.compile(r"(?:(?P<h>\d{1,3}):(?P<m>[0-5]?\d):)?(?P<s>(\d{1,6}([.,]\d*)?|[.,]\d+)([eE][+-]?0*[0-5])?)", re.ASCII)
+_TIME = re.compile(
+    r"(?:(?P<h>\d{1,3}):(?P<m>[0-5]?\d):)?(?P<s>(\d{1,6}([.,]\d*)?|[.,]\d+)([eE][+-]?0*[0-5])?)", re.ASCII
+)
 _MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 

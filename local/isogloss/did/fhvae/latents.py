@@ -10,7 +10,8 @@ import torch.nn.functional as F
 
 from isogloss.did.fhvae import cell
 from isogloss.did.fhvae.network import SEGMENT_FRAMES, Encoder, Gaussian, load, svector
-from isogloss.encoders.ops import Compute, Int8Linear
+from isogloss.encoders.int8 import Int8Linear
+from isogloss.encoders.ops import Compute, has_fast_int8
 
 _WINDOWS_AT_ONCE = {"cpu": 1024, "cuda": 8192}
 _EDGES = ((SEGMENT_FRAMES - 1) // 2, SEGMENT_FRAMES // 2)
@@ -23,7 +24,7 @@ class Latents:
         description, network = load(folder)
         self._network, self._device = network.requires_grad_(False).to(device), device
         self._columns = description.shape.latent * (1 + description.log_variance)
-        int8 = description.precision == "auto" and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+        int8 = description.precision == "auto" and has_fast_int8(device)
         self._z2, self._z1 = (
             _SlidingEncoder(encoder, int8) if device.type == "cpu" else functools.partial(_on_windows, encoder)
             for encoder in (network.z2, network.z1)

@@ -18,7 +18,7 @@ from isogloss.stored import save_weights, write_description
 from isogloss.torch_cores import on_cores, summed_in_parts
 from isogloss.training import Batches, Objective, Schedule, Task, set_aside_for_validation, train, trained_part
 
-_FEWEST_ROWS = 32
+_FEWEST_ROWS = 64
 # This many segments stand for a longer utterance, in its s-vector and in validation.
 _MOST_SEGMENTS = 256
 
@@ -101,7 +101,7 @@ def train_fhvae(
     frames: Frames, keys: Sequence[str], settings: FhvaeSettings, scratch: Path, out: Path, seed: int, gpus: int
 ) -> None:
     rate = None if settings.decay else _constant
-    schedule = Schedule(settings.epochs, 0.02, 1, settings.patience, 1, seed, rate, clip=math.inf)
+    schedule = Schedule(settings.epochs, 0.02, 1, settings.patience, 1, seed, rate, clip=math.inf, threads=1)
     state = train(functools.partial(_task, frames, keys, settings), schedule, scratch, gpus)
     save_weights(out, trained_part(Fhvae(frames.width, settings.shape), state))
     chosen = settings.model_dump(include={"shape", "log_variance", "precision"})

@@ -51,7 +51,7 @@ class _BestGaussian(Objective):
             return F.cross_entropy(logits, self.labels(frames[real]), reduction="sum")[None]
 
         count = int(batch["lengths"].sum())
-        return {"loss": summed_in_parts(sums, self, (batch["frames"], batch["lengths"]), 2)[0] / count}, count
+        return {"loss": summed_in_parts(sums, self, (batch["frames"], batch["lengths"]))[0] / count}, count
 
 
 def train_bottleneck(
@@ -62,7 +62,7 @@ def train_bottleneck(
     )
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         mixture.fit(frames.sample(keys, _FRAMES_A_COMPONENT * settings.components).astype(float))
-    schedule = Schedule(settings.epochs, _WARMUP, 1, None, 1, seed)
+    schedule = Schedule(settings.epochs, _WARMUP, 1, None, 1, seed, threads=1)
     state = train(functools.partial(_task, frames, keys, mixture, settings), schedule, scratch, gpus)
     save_weights(out, trained_part(Bottleneck(frames.width, settings.shape), state))
     write_description(out, Description(bins=frames.width, shape=settings.shape))

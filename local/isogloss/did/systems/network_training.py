@@ -33,7 +33,7 @@ class _CrossEntropy(Objective):
             return torch.stack([F.cross_entropy(logits, classes, reduction="sum"), (logits.argmax(1) != classes).sum()])
 
         count = len(batch["classes"])
-        loss, error = summed_in_parts(sums, self, [batch[name] for name in ("frames", "lengths", "classes")], 2) / count
+        loss, error = summed_in_parts(sums, self, [batch[name] for name in ("frames", "lengths", "classes")]) / count
         return {"loss": loss, "error": error}, count
 
 
@@ -51,7 +51,10 @@ class NetworkTraining:
         settings = self.settings
         rate = _stepwise if settings.optimizer == "sgd" else None
         state = train(
-            self._task, Schedule(settings.epochs, _WARMUP, 1, None, settings.average, seed, rate), scratch, gpus
+            self._task,
+            Schedule(settings.epochs, _WARMUP, 1, None, settings.average, seed, rate, threads=1),
+            scratch,
+            gpus,
         )
         return trained_part(Network(self.frames.width, settings.shape, self.classes), state)
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 
@@ -24,6 +24,12 @@ def content_digest(folder: Path) -> str:
 def stat_digest(paths: Iterable[str | Path]) -> str:
     """For audio, which is too much to read on each run."""
     return digest([(str(path), size_and_time(path)) for path in paths])
+
+
+def audio_state(locations: Collection[str]) -> str:
+    """Of values of wav.scp. Each word of a command may be a file that it reads."""
+    words = {word.strip("'\"|") for command in locations if command.endswith("|") for word in command.split()}
+    return stat_digest(sorted({*locations, *(word for word in words if Path(word).suffix)}))
 
 
 def size_and_time(path: str | Path) -> list[int] | None:

@@ -1,0 +1,38 @@
+"""`isogloss launch` and `isogloss slurm`: job launchers with the options of Kaldi's."""
+
+from argparse import REMAINDER, Namespace
+from pathlib import Path
+
+from isogloss import ROOT
+from isogloss.cli.arguments import Commands, add_command, whole_number
+
+
+def add_commands(commands: Commands) -> None:
+    for name, handler in {"launch": _launch, "slurm": _slurm}.items():
+        parser = add_command(commands, name, handler)
+        parser.add_argument("--max-jobs-run", type=whole_number(1), metavar="N")
+        parser.add_argument("--gpu", type=whole_number(0), default=0, metavar="N", help="for each job")
+        parser.add_argument("--mem", metavar="4G", help="for each job on Slurm")
+        parser.add_argument("--num-threads", type=whole_number(1), metavar="N", help="for each job on Slurm")
+        parser.add_argument("--config", type=Path, default=ROOT / "conf" / "slurm.conf", help="sbatch's options")
+        parser.add_argument("words", nargs=REMAINDER, metavar="[JOB=1:N] LOG COMMAND")
+
+
+def _launch(options: Namespace) -> None:
+    """Run jobs on this machine with a log each, as Kaldi's run.pl does."""
+    from isogloss.pipeline.launch import launch
+
+    launch(options.words, options.max_jobs_run, on_gpus=options.gpu > 0)
+
+
+def _slurm(options: Namespace) -> None:
+    """Run jobs as a Slurm job array with a log each, as Kaldi's slurm.pl does."""
+    from isogloss.pipeline.slurm import submit
+
+    asked = {"--gres=gpu:": options.gpu, "--mem=": options.mem, "--cpus-per-task=": options.num_threads}
+    submit(
+        options.words,
+        options.config,
+        [f"{name}{value}" for name, value in asked.items() if value],
+        options.max_jobs_run,
+    )
