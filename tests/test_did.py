@@ -7,6 +7,7 @@ import torch
 from scipy import stats
 from scipy.special import softmax
 from sklearn.model_selection import StratifiedKFold
+from sklearn.neighbors import NearestCentroid
 
 from helpers import RATE, isogloss, results, table, write_audio, write_files
 from isogloss.corpora import mgb3
@@ -73,6 +74,14 @@ def test_units_tell_apart_texts_with_the_same_phones_in_another_order():
     for units in (0, 6):
         first, second = UnitCounts(texts, units, of_words=False)(texts[2:4]).toarray()
         assert first @ second < 0.7
+
+
+def test_lda_finds_the_classes_of_few_white_vectors():
+    generator, classes = np.random.default_rng(0), np.arange(700) % 7
+    vectors = generator.normal(0, 0.3, (7, 100))[classes] + generator.normal(size=(700, 100))
+    backend = IvectorBackend.by_cosine(Labelled(vectors[:140], classes[:140], np.ones(140)))
+    nearest_mean = NearestCentroid().fit(vectors[:140], classes[:140]).score(vectors[140:], classes[140:])
+    assert np.mean(backend(vectors[140:]).argmax(1) == classes[140:]) > nearest_mean - 0.03 > 0.7
 
 
 def test_both_back_ends_beat_the_released_baseline_within_the_real_dev_ivectors(real_data):

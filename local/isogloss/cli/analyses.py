@@ -8,7 +8,7 @@ from isogloss.cli.arguments import Commands, add_command, whole_number
 
 
 def add_commands(commands: Commands) -> None:
-    for add in (_add_embed, _add_identify, _add_mismatch, _add_probe, _add_score):
+    for add in (_add_embed, _add_identify, _add_mismatch, _add_probe, _add_score, _add_compare):
         add(commands)
 
 
@@ -50,21 +50,14 @@ def _add_identify(commands: Commands) -> None:
 
 def _identify(options: Namespace) -> None:
     """Print path, variety and probability for each audio file."""
+    from isogloss.api import identify_each, unusable
     from isogloss.errors import raise_problems
-    from isogloss.stored import model_kind
 
-    paths, failures = map(Path, options.audio), []
-    if model_kind(options.model) == "did":
-        from isogloss.did import model
-
-        answers = model.Identifier(options.model, options.ngpu, options.equal_priors).identify(paths)
-    else:
-        from isogloss.landscape.identify import Identifier
-
-        answers = Identifier(options.model, options.encoder, options.ngpu, options.equal_priors).identify(paths)
+    failures = []
+    answers = identify_each(options.model, options.audio, options.equal_priors, options.encoder, bool(options.ngpu))
     for path, answer in zip(options.audio, answers, strict=True):
         if isinstance(answer, str):
-            failures.append(f"{path}: {answer}. Repair or replace the file.")
+            failures.append(unusable(path, answer))
         else:
             variety = max(answer, key=answer.__getitem__)
             print(f"{path}\t{variety}\t{answer[variety]:.4f}", flush=True)
@@ -136,3 +129,21 @@ def _score(options: Namespace) -> None:
         lines.append(figure.format(f"accuracy less the other's, p = {paired['p']:.2g}", **paired))
     note = f"Per cent, with 95% intervals from resampling {found['resampled']}."
     print(json.dumps(found) if options.json else "\n".join([*lines, note]))
+
+
+def _add_compare(commands: Commands) -> None:
+    parser = add_command(commands, "compare", _compare)
+    parser.add_argument("runs", type=Path, nargs="+", metavar="WORKDIR")
+    parser.add_argument("--tsv", type=Path, metavar="FILE", help="also write the table for a spreadsheet")
+
+
+def _compare(options: Namespace) -> None:
+    """Print several runs' headline figures side by side, and then the settings in which they differ."""
+    from isogloss.data.sheets import write_sheet
+    from isogloss.report.comparison import compare
+    from isogloss.report.markdown import to_markdown
+
+    table = compare(options.runs)
+    if options.tsv:
+        write_sheet(options.tsv, table.header, table.rows)
+    print(to_markdown("Runs compared", [table]), end="")

@@ -49,7 +49,7 @@ def _install_mfa(_options: Namespace) -> None:
 
 
 def _new_recipe(options: Namespace) -> None:
-    """Make egs/NAME from the template, or the folder DIR if it has a slash."""
+    """Make egs/NAME from the template, or a folder of that name if it has a slash or there is no checkout."""
     from isogloss.pipeline.scaffold import new_recipe
 
     folder = new_recipe(options.name)

@@ -10,7 +10,7 @@ from isogloss.data.tables import Table, write_table
 from isogloss.errors import IsoglossError
 
 # An utterance may lack these, and then gets an empty value. Any other table is written only if it is whole.
-_MAY_BE_EMPTY = ("text", "phones", "labels.scp")
+_MAY_BE_EMPTY = ("text", "phones", "labels.scp", "utt2place")
 _UNWRITABLE = re.compile("[\0\n\r\ud800-\udfff]")
 
 

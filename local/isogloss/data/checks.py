@@ -22,6 +22,11 @@ def _is_duration(value: str) -> bool:
     return 0 < float(value) < math.inf
 
 
+def _is_place(value: str) -> bool:
+    latitude, longitude = map(float, value.split() or (0, 0))
+    return abs(latitude) <= 90 and abs(longitude) <= 180
+
+
 # Each test may also raise ValueError.
 _VALUE_RULES: dict[str, tuple[Callable[[str], object], str]] = {
     "utt2spk": (_is_one_word, "one speaker id, without spaces"),
@@ -30,6 +35,7 @@ _VALUE_RULES: dict[str, tuple[Callable[[str], object], str]] = {
     "utt2split": (lambda value: value in ("train", "dev", "test"), "train, dev or test"),
     "utt2uniq": (_is_one_word, "one utterance id"),
     "utt2source": (_is_one_word, "one recording id"),
+    "utt2place": (_is_place, "`latitude longitude` in degrees with a decimal point, or nothing"),
     "lang2group": (_is_one_word, "one group, without spaces"),
     "spk2gender": (lambda value: value in ("m", "f"), "m or f"),
     "utt2dur": (_is_duration, "seconds above 0"),
@@ -56,8 +62,8 @@ def missing_files(data: DataDir, path: Path, needed: Collection[str]) -> list[st
 def value_problems(data: DataDir, path: Path) -> list[str]:
     problems = []
     for name in sorted(_VALUE_RULES.keys() & data.tables.keys()):
-        test, expected = _VALUE_RULES[name]
-        wrong = {value for value in set(data[name].values()) if not _passes(test, value)}
+        _, expected = _VALUE_RULES[name]
+        wrong = {value for value in set(data[name].values()) if not has_sound_value(name, value)}
         complaints = {
             key: f"{key} has {value!r}. Give {expected}." for key, value in data[name].items() if value in wrong
         }
@@ -143,8 +149,8 @@ def _text_complaints(data: DataDir, printable: bool) -> Iterator[tuple[str, str]
                 yield utterance, f"U+{ord(odd):04X} is not printable. Replace it, or pass --non-print."
 
 
-def _passes(test: Callable[[str], object], value: str) -> bool:
+def has_sound_value(file: str, value: str) -> bool:
     try:
-        return bool(test(value))
+        return bool(_VALUE_RULES[file][0](value))
     except ValueError:
         return False

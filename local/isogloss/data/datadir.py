@@ -21,7 +21,7 @@ class Key(StrEnum):
 
 _UTTERANCE_FILES = (
     *("utt2spk", "segments", "text", "utt2lang", "utt2dur", "utt2uniq", "utt2num_frames", "utt2speech"),
-    *("phones", "labels.scp", "utt2accent", "utt2split", "utt2source", "feats.scp", "vad.scp"),
+    *("phones", "labels.scp", "utt2accent", "utt2split", "utt2source", "utt2place", "feats.scp", "vad.scp"),
 )
 STANDARD_FILES: dict[str, Key] = {
     **dict.fromkeys(_UTTERANCE_FILES, Key.UTTERANCE),

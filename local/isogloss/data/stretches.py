@@ -82,6 +82,14 @@ def known_stretches(data: DataDir) -> dict[str, Stretch]:
     return stretches
 
 
+def whole_file(path: Path) -> Stretch:
+    """Raises AudioError if it is unusable."""
+    with Recording(path) as recording:
+        if reason := too_short(recording.duration):
+            raise AudioError(reason)
+        return Stretch(path, 0, recording.duration)
+
+
 def too_short(seconds: float) -> str | None:
     return (
         f"too short: {seconds * 1000:.1f} ms, under 25 ms" if seconds * SAMPLE_RATE < SHORTEST_SAMPLES - 0.5 else None

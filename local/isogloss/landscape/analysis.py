@@ -10,7 +10,7 @@ import numpy as np
 from isogloss.data.checks import load_data_dir
 from isogloss.data.sheets import write_sheet
 from isogloss.data.tables import write_table
-from isogloss.data.text import write_json
+from isogloss.data.text import write_json, write_text
 from isogloss.encoders.store import Store
 from isogloss.encoders.views import View
 from isogloss.landscape.distances import measure
@@ -22,6 +22,7 @@ from isogloss.landscape.paper import PaperProtocol
 from isogloss.landscape.sample import Sample
 from isogloss.landscape.selection import select
 from isogloss.landscape.settings import LandscapeSettings
+from isogloss.landscape.tree import newick
 from isogloss.stats.bootstrap import SpeakerBootstrap
 
 FORMAT_VERSION = 1
@@ -98,6 +99,7 @@ class _Analysis:
         write_sheet(
             out / "distances.tsv", ["", *names], ([name, *row] for name, row in zip(names, matrix, strict=True))
         )
+        write_text(out / "tree.nwk", newick(results["distances"]["tree"], names))
         disjoint, stored = whole is sound and self._disjoint == "speaker", self._store.description
         model = Model.of(
             whole.selection, whole.sample.variety.names, stored, self._settings.min_speech, disjoint, self._provenance

@@ -15,6 +15,8 @@ from isogloss.landscape.sample import cell_means, cells
 from isogloss.landscape.tree import cluster
 from isogloss.stats.bootstrap import interval
 
+_MOST_NAMED = 3
+
 
 def measure(evaluation: Evaluation) -> dict[str, Any]:
     sample, names = evaluation.sample, evaluation.sample.variety.names
@@ -34,7 +36,15 @@ def measure(evaluation: Evaluation) -> dict[str, Any]:
     distances = np.sqrt(np.maximum(own[:, :, None] + own[:, None, :] - (means + means.transpose(0, 2, 1)), 0))
     low, high = interval(distances[1:])
     places, speaker_places, shares = _project(means[0], by_speaker)
-    speakers = zip(sample.speaker.values[first].tolist(), varieties.tolist(), speaker_places.tolist(), strict=True)
+    recordings: list[list[str]] = [[] for _ in first]
+    for own_cell, recording in np.unique(np.column_stack([cell, sample.recording.codes]), axis=0):
+        recordings[own_cell].append(sample.recording.names[recording])
+    speakers = [
+        {"speaker": speaker, "variety": names[k], "place": place, "recordings": heard[:_MOST_NAMED]}
+        for speaker, k, place, heard in zip(
+            sample.speaker.values[first].tolist(), varieties, speaker_places.tolist(), recordings, strict=True
+        )
+    ]
     return {
         "varieties": names,
         "distance": distances[0].tolist(),
@@ -44,7 +54,7 @@ def measure(evaluation: Evaluation) -> dict[str, Any]:
         "map": {
             "shares": shares.tolist(),
             "varieties": places.tolist(),
-            "speakers": [{"speaker": speaker, "variety": names[k], "place": place} for speaker, k, place in speakers],
+            "speakers": speakers,
         },
     }
 

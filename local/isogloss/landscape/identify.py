@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from isogloss.data.audio import SAMPLE_RATE, AudioError, Recording
+from isogloss.data.audio import SAMPLE_RATE, AudioError
 from isogloss.data.snippets import cut_snippets
 from isogloss.data.speech import frame_levels, speech_fractions
-from isogloss.data.stretches import Stretch, StretchReader, too_short
+from isogloss.data.stretches import StretchReader, whole_file
 from isogloss.encoders.checkpoint import find_again
 from isogloss.landscape.model import Model
 
@@ -51,11 +51,7 @@ class Identifier:
     def _pages(self, path: Path) -> Iterator[tuple[_File, list[np.ndarray]]]:
         file = _File()
         try:
-            with Recording(path) as recording:
-                whole = Stretch(path, 0, recording.duration)
-            if reason := too_short(whole.seconds):
-                raise AudioError(reason)
-            snippets = cut_snippets(whole, self._model.description.snippet_seconds)
+            snippets = cut_snippets(whole_file(path), self._model.description.snippet_seconds)
             with StretchReader() as reader:
                 for page in itertools.batched(snippets, _SNIPPETS_AT_ONCE):
                     clips = [reader.read(snippet) for snippet in page]

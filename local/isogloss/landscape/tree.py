@@ -21,6 +21,15 @@ def cluster(distances: np.ndarray, names: list[str]) -> dict[str, Any]:
     }
 
 
+def newick(tree: dict[str, Any], names: list[str]) -> str:
+    """Two leaves lie as far apart along the tree as their merge is high. Inner labels give the support in per cent."""
+    nodes = [("'{}'".format(name.replace("'", "''")), 0.0) for name in names]
+    for (*children, height, _), branch in zip(tree["linkage"], tree["branches"], strict=True):
+        parts = [f"{text}:{(height - below) / 2:.6g}" for text, below in (nodes[int(child)] for child in children)]
+        nodes.append((f"({','.join(parts)}){100 * branch['support']:.0f}", height))
+    return f"{nodes[-1][0]};\n"
+
+
 def _branches(merges: np.ndarray) -> list[frozenset[int]]:
     """The leaves under each merge."""
     nodes = [frozenset([leaf]) for leaf in range(len(merges) + 1)]

@@ -15,6 +15,7 @@ from isogloss.mismatch import examples
 from isogloss.mismatch.changes import POSITIONS
 from isogloss.mismatch.findings import Finding, Speakers, find, is_echo
 from isogloss.mismatch.paper import paper_results
+from isogloss.mismatch.places import Places
 from isogloss.mismatch.settings import MismatchSettings
 from isogloss.mismatch.steps import Steps
 from isogloss.mismatch.transcripts import NONE, Transcripts
@@ -77,8 +78,11 @@ class Analysis:
         echoes = [is_echo(one, findings, errors) for one in findings]
         echoed = [self._row(one) for one in itertools.compress(findings, echoes)]
         findings = [one for one, echo in zip(findings, echoes, strict=True) if not echo]
-        source = examples.Examples(self._data, texts, steps, marks)
+        source = examples.Examples(self._data, texts, steps, marks, settings.reference)
         rows = [self._row(one) | {"examples": list(source.of(one, speakers, settings.examples))} for one in findings]
+        if "utt2place" in self._data:
+            places = Places(self._data["utt2place"], texts.items, steps)
+            rows = [row | {"places": places.rates(one.test.change)} for row, one in zip(rows, findings, strict=True)]
         sizes = dict(zip(self._names, np.bincount(speakers.variety).tolist(), strict=True))
         if thin := [name for name, size in sizes.items() if size < settings.min_speakers]:
             log.warning("Under %d speakers, too few for a finding: %s", settings.min_speakers, ", ".join(thin))
@@ -93,9 +97,23 @@ class Analysis:
 
     def _row(self, finding: Finding) -> dict[str, Any]:
         test, phones, context = finding.test, self._texts.phones, finding.context.values
-        row = {name: getattr(test if hasattr(test, name) else finding, name, None) for name in _COLUMNS}
-        row |= {"variety": self._names[test.variety], "excess": test.rate - test.reference_rate}
-        row |= {"excess_low": test.low, "excess_high": test.high}
+        row: dict[str, Any] = {
+            "variety": self._names[test.variety],
+            "rate": test.rate,
+            "reference_rate": test.reference_rate,
+        }
+        row |= {"excess": test.rate - test.reference_rate, "excess_low": test.low, "excess_high": test.high}
+        row |= {
+            "rate_in_context": finding.rate_in_context,
+            "reference_rate_in_context": finding.reference_rate_in_context,
+        }
+        row |= {
+            "hits": test.hits,
+            "tokens": test.tokens,
+            "speakers_with": test.speakers_with,
+            "speakers": test.speakers,
+        }
+        row |= {"p_value": test.p_value, "q_value": finding.q_value}
         for side in ("canonical", "recognized"):
             row[side] = " ".join(phones[code] for code in getattr(test.change, side)) or NO_PHONE
         row["position"] = " ".join(sorted(POSITIONS[code] for code in context.get("position", []))) or "any"

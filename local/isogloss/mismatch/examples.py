@@ -24,9 +24,15 @@ _REACH = 3
 
 
 class Examples:
-    def __init__(self, data: DataDir, texts: Transcripts, steps: Steps, marks: Mapping[str, Sequence[Mark]]) -> None:
+    def __init__(
+        self, data: DataDir, texts: Transcripts, steps: Steps, marks: Mapping[str, Sequence[Mark]], reference: str
+    ) -> None:
         """`marks` times the recognised phones, where that is known."""
         self._data, self._texts, self._steps, self._marks = data, texts, steps, marks
+        self._in_reference: dict[str, list[tuple[int, int]]] = {}
+        for number, item in enumerate(texts.items):
+            for place, word in enumerate(item.words if item.variety == reference else ()):
+                self._in_reference.setdefault(word, []).append((number, place))
 
     def of(self, finding: Finding, speakers: Speakers, most: int) -> Iterator[Example]:
         """From different speakers, drawn at random within the context, so that they are typical and not the best."""
@@ -35,7 +41,18 @@ class Examples:
         fitting = (speakers.variety[speaker] == finding.test.variety) & finding.context.inside[change.hits]
         drawn = np.random.default_rng(0).permutation(np.flatnonzero(fitting))
         for index in drawn[np.sort(np.unique(speaker[drawn], return_index=True)[1])[:most]]:
-            yield self._example(int(change.edits[index, 0]), int(change.edits[index, -1]))
+            example = self._example(int(change.edits[index, 0]), int(change.edits[index, -1]))
+            yield example | {"reference": self._said_by_reference(example["word"].split(), int(index))}
+
+    def _said_by_reference(self, words: list[str], seed: int) -> Example | None:
+        """The same words, from a speaker drawn at random."""
+        starts = self._in_reference.get(words[0], []) if words else []
+        for number, place in (starts[index] for index in np.random.default_rng(seed).permutation(len(starts))):
+            if list(self._texts.items[number].words[place : place + len(words)]) == words:
+                steps = self._steps.of_item(number)
+                first, last = steps.start + np.searchsorted(self._steps.word[steps], [place, place + len(words) - 1])
+                return self._example(first, last)
+        return None
 
     def _example(self, first: int, last: int) -> Example:
         steps, item = self._steps, self._texts.items[self._steps.item[first]]

@@ -40,8 +40,10 @@ class Steps:
         cells = (group_of_item[self.item] * phones + self.canonical) * phones + self.recognized
         return np.bincount(cells, minlength=groups * phones**2).reshape(groups, phones, phones)
 
+    def of_item(self, item: int) -> slice:
+        return slice(*np.searchsorted(self.item, np.array([item, item + 1], self.item.dtype)).tolist())
+
     def of_word(self, step: int) -> slice:
         """The steps of the word that holds this one."""
-        first, end = np.searchsorted(self.item, self.item[step] + np.array([0, 1], self.item.dtype))
-        inside = first + np.searchsorted(self.word[first:end], [self.word[step], self.word[step] + 1])
-        return slice(*inside.tolist())
+        own = self.of_item(self.item[step])
+        return slice(*(own.start + np.searchsorted(self.word[own], [self.word[step], self.word[step] + 1])).tolist())

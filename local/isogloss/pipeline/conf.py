@@ -28,6 +28,7 @@ from isogloss.mismatch.settings import MismatchSettings
 from isogloss.phones.settings import G2pSettings
 from isogloss.probe.settings import ProbeSettings, QuinphoneSettings
 from isogloss.recognizer.settings import RecognizerSettings, RecognizeSettings
+from isogloss.report.settings import ReportSettings
 from isogloss.settings import KeyPath, Listed, Section, validated
 
 _STAGE_SECTIONS = (
@@ -47,6 +48,7 @@ _STAGE_SECTIONS = (
     "bottleneck",
     "ivectors",
     "did",
+    "report",
 )
 # A recipe's default.yaml decides which keys these hold.
 _RECIPE_SECTIONS = ("download", "corpus")
@@ -77,6 +79,7 @@ class Settings(Section):
     bottleneck: BottleneckSettings
     ivectors: IvectorSettings
     did: DidSettings
+    report: ReportSettings
 
 
 class Conf:

@@ -4,7 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
-from isogloss import ROOT
+from isogloss import IN_CHECKOUT, ROOT
 from isogloss.data.text import read_text, write_text
 from isogloss.errors import IsoglossError
 
@@ -12,7 +12,7 @@ _TEMPLATE = ROOT / "egs" / "TEMPLATE"
 
 
 def new_recipe(name: str) -> Path:
-    folder = (Path(name).expanduser() if "/" in name else ROOT / "egs" / name).absolute()
+    folder = (Path(name).expanduser() if "/" in name or not IN_CHECKOUT else ROOT / "egs" / name).absolute()
     if not re.fullmatch(r"[a-z][a-z0-9_]*", folder.name):
         raise IsoglossError(f"{folder.name!r} cannot name a recipe. Use small letters, digits and underscores.")
     if folder.exists():

@@ -280,7 +280,7 @@ STAGES = {
             14,
             "report",
             "exp",
-            ("title", "synthetic", "analyses"),
+            ("title", "synthetic", "analyses", "report"),
             {
                 "data": None,
                 "embed": None,

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from isogloss.data.checks import load_data_dir
 from isogloss.data.dropped import record_dropped
@@ -49,7 +50,7 @@ def embed_utterances(data_dir: Path, out: Path, settings: EmbedSettings, gpus: i
 
 def compare_transcriptions(
     data: Path, canonical: Path, recognized: Path, ctm: Path | None, out: Path, settings: MismatchSettings
-) -> None:
+) -> dict[str, Any]:
     from isogloss.mismatch.entry import analyse_files
 
     with _locked(out, "mismatch") as output:
@@ -58,6 +59,7 @@ def compare_transcriptions(
         output.publish()
     if default := results["default"]:
         log.info("%d findings from %d tests: %s", len(default["findings"]), default["tests"], out / "findings.tsv")
+    return results
 
 
 def probe_vectors(data: Path, scp: Path, out: Path, settings: ProbeSettings, seed: int) -> None:

@@ -1,17 +1,20 @@
 """Showing the progress, warnings and errors of jobs by following their logs, wherever the jobs run."""
 
 import os
+import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from isogloss.errors import IsoglossError
 from isogloss.machine import die_with_parent
 from isogloss.pipeline.launch import ENDED_WELL
 from isogloss.progress import INTERVAL_VARIABLE, LINE, Progress
 
 _POLL_SECONDS = 0.3
 _TAIL_LINES = 8
+_FULL_BELOW_BYTES = 1 << 20
 
 
 class _Logs:
@@ -81,6 +84,9 @@ def watch(pattern: Path, command: Sequence[str]) -> int:
             logs.follow()
     logs.follow()
     logs.close()
+    # On a full disk, libraries fail in their own ways, and the log may not have room to say so.
+    if launcher.returncode and shutil.disk_usage(".").free < _FULL_BELOW_BYTES:
+        raise IsoglossError(f"the disk of {Path.cwd()} is full. Free some space and run again; finished work is kept.")
     if launcher.returncode:
         logs.explain_failure()
     print(verdict.decode(errors="replace"), end="", file=sys.stderr)

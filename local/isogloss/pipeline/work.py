@@ -121,7 +121,13 @@ def report(run: Run, _job: int) -> None:
     path = run.recipe / "published.yaml"
     published = validated(Published, read_yaml(path), lambda _: str(path)) if path.exists() else None
     write_report(
-        run.workdir, STAGES["report"].output(run).aside, settings.title, settings.synthetic, why_off, published
+        run.workdir,
+        STAGES["report"].output(run).aside,
+        settings.title,
+        settings.synthetic,
+        why_off,
+        published,
+        settings.report,
     )
 
 

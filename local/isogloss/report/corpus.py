@@ -26,12 +26,15 @@ _LEFT_OUT = {
 
 
 def summary(audit: dict[str, Any]) -> Iterator[Block]:
-    for check in audit["checks"]:
-        if check["warning"]:
-            yield Paragraph(f"Audit, {check['name']}: {check['message']}", warning=True)
+    warnings = [check["message"] for check in audit["checks"] if check["warning"]]
+    answer = (
+        "The audit warns of this:" if warnings else "The audit found nothing, but it cannot see microphones or styles."
+    )
+    yield Paragraph(f"Could something other than dialect explain these results? {answer}")
+    yield from (Paragraph(message, warning=True) for message in warnings)
 
 
-def section(audit: dict[str, Any], workdir: Path) -> Iterator[Block]:
+def section(audit: dict[str, Any], workdir: Path, with_names: bool) -> Iterator[Block]:
     yield Heading("The corpus")
     splits = ", ".join(f"{speakers} in data/{name}" for name, speakers in sorted(audit["splits"].items()))
     hours = f"{audit['hours']:.2f} hours, " if audit["hours"] else ""
@@ -53,5 +56,5 @@ def section(audit: dict[str, Any], workdir: Path) -> Iterator[Block]:
     for file, what in _LEFT_OUT.items():
         if (workdir / file).exists() and (reasons := read_table(workdir / file)):
             yield Paragraph(f"Utterances {what}: {len(reasons):,}. {file} lists them with the reasons.")
-            if len(reasons) <= _MOST_LISTED:
+            if with_names and len(reasons) <= _MOST_LISTED:
                 yield Table(("utterance", "reason"), list(reasons.items()), text_columns=2)

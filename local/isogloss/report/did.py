@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from isogloss.report import did_figures as figures
-from isogloss.report.document import Block, Figure, Heading, Paragraph, Table
-from isogloss.report.drawing import heat_map
+from isogloss.report.document import Block, Figure, Heading, Paragraph, Table, matrix_figure
 
 type Results = dict[str, Any]
 
@@ -31,9 +30,9 @@ def summary(results: Results) -> Iterator[Block]:
         system = _headline(condition)
         accuracy = _with_interval(condition["systems"][system]["default"][part]["accuracy"])
         found.append(f"{accuracy}% {_CONDITIONS[name]} ({_name(system)})")
-    channel = ", through a simulated telephone line," if results["simulated_channel"] else ""
+    channel = ", heard through a simulated telephone line" if results["simulated_channel"] else ""
     yield Paragraph(
-        f"Test utterances{channel} get the right variety: {', and '.join(found)}. "
+        f"Can a system name the variety in new recordings{channel}? It is right for {', and '.join(found)}. "
         f"Always naming the commonest gives {results['test'][part]['commonest']:.1f}%."
     )
     if results["shared"] and part == "all":
@@ -114,8 +113,11 @@ def _condition(results: Results, name: str, condition: Results) -> Iterator[Bloc
                 f"{_name(system)}: {one['unscored']} test utterances had no input, and count as guesses. "
                 f"exp/did/{name}/{system}/unscored lists them."
             )
-    matrix = heat_map(np.array(systems[headline]["confusion"], float), results["varieties"], ("true", "decided"))
-    yield Figure(f"did_{name}_confusion", matrix, f"Test utterances, as decided by the {_name(headline)} system.")
+    counts, caption = (
+        np.array(systems[headline]["confusion"], float),
+        f"Test utterances, as the {_name(headline)} system decides them.",
+    )
+    yield matrix_figure(f"did_{name}_confusion", counts, results["varieties"], ("true", "decided"), caption)
 
 
 def _conditions(results: Results) -> Results:

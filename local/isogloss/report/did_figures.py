@@ -7,13 +7,13 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy.special import ndtri
 
-from isogloss.report.drawing import as_svg, colour, marker
+from isogloss.report.drawing import colour, drawn, marker
 
 _DET_TICKS = (0.5, 2, 5, 10, 20, 40, 60, 80)
 _AMOUNTS = {"mismatched": "labelled source-domain", "matched": "added target-domain"}
 
 
-@as_svg
+@drawn
 def det_curves(by_condition: Mapping[str, Mapping[str, Any]]) -> Figure:
     figure, ticks = Figure((2.4 + 3.7 * len(by_condition), 4)), _deviates(_DET_TICKS)
     systems = list(dict.fromkeys(system for curves in by_condition.values() for system in curves))
@@ -35,7 +35,7 @@ def det_curves(by_condition: Mapping[str, Mapping[str, Any]]) -> Figure:
     return figure
 
 
-@as_svg
+@drawn
 def learning_curves(by_kind: Mapping[str, Mapping[str, Any]]) -> Figure:
     figure, lines = Figure((2 + 3.5 * len(by_kind), 3.4)), {}
     for axes, (kind, curves) in zip(

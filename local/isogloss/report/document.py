@@ -1,13 +1,12 @@
-"""A report as a list of blocks, which both the page and RESULTS.md are made from. All text is plain text."""
+"""A report as a list of blocks, which the page, RESULTS.md and the exports are made from. All text is plain text."""
 
-import base64
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+import numpy as np
 
-_MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]<>|&~$]|(?<!\w)_|_(?!\w)")
+from isogloss.report.drawing import Picture, heat_map
 
 
 @dataclass
@@ -22,55 +21,57 @@ class Paragraph:
     warning: bool = False
 
 
+class Spoken(NamedTuple):
+    """A word as someone said it."""
+
+    phones: str
+    speaker: str
+    clip: str
+    """A data address, or empty."""
+
+
+class Example(NamedTuple):
+    word: str
+    canonical: str
+    dialect: Spoken
+    reference: Spoken | None
+
+
 @dataclass
 class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
     text_columns: int = 1
     """The columns after these hold numbers."""
+    examples: Sequence[Sequence[Example]] = ()
+    """For each row, what it opens in the page."""
+    shades: np.ndarray | None = None
+    """For each cell after the first of a row, from 0 to 1."""
 
 
 @dataclass
 class Figure:
     name: str
-    svg: bytes
+    picture: Picture
     caption: str
+    matrix: Table | None = field(default=None, kw_only=True)
+    """Stands for the picture in the page, where it can be sorted."""
 
-    @property
-    def path(self) -> str:
-        return f"figures/{self.name}.svg"
-
-    @property
-    def data_address(self) -> str:
-        return f"data:image/svg+xml;base64,{base64.b64encode(self.svg).decode()}"
+    def path(self, suffix: str = "svg") -> str:
+        return f"figures/{self.name}.{suffix}"
 
 
 type Block = Heading | Paragraph | Table | Figure
 
 
-def to_html(title: str, blocks: Sequence[Block]) -> str:
-    loader = PackageLoader("isogloss.report", ".")
-    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    return environment.get_template("page.html").render(title=title, blocks=[(type(b).__name__, b) for b in blocks])
-
-
-def to_markdown(title: str, blocks: Sequence[Block]) -> str:
-    return "\n\n".join(map(_markdown, [Heading(title, 1), *blocks])) + "\n"
-
-
-def _markdown(block: Block) -> str:
-    match block:
-        case Heading(text, level):
-            return f"{'#' * level} {_escape(text)}"
-        case Paragraph(text, warning):
-            return f"{'> ' * warning}{_escape(text)}"
-        case Table(header, rows, text_columns):
-            rule = ["---" if column < text_columns else "--:" for column in range(len(header))]
-            lines = [map(_escape, header), rule, *(map(_escape, row) for row in rows)]
-            return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
-        case Figure():
-            return f"![{block.name}]({block.path})\n\n{_escape(block.caption)}"
-
-
-def _escape(text: object) -> str:
-    return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", " ".join(str(text).split()))
+def matrix_figure(
+    name: str, values: np.ndarray, names: Sequence[str], labels: tuple[str, str], caption: str, decimals: int = 0
+) -> Figure:
+    """A square table of values from 0 up. NaN is left blank. `labels` names the rows and the columns."""
+    rows = [
+        (row, *("" if np.isnan(value) else f"{value:.{decimals}f}" for value in own))
+        for row, own in zip(names, values, strict=True)
+    ]
+    corner = "{} ↓ {} →".format(*labels) if labels[0] else ""
+    matrix = Table((corner, *names), rows, shades=np.nan_to_num(values / (np.nanmax(values) or 1)))
+    return Figure(name, heat_map(values, names, labels, decimals), caption, matrix=matrix)

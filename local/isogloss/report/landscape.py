@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from isogloss.report import landscape_figures as figures
-from isogloss.report.document import Block, Figure, Heading, Paragraph, Table
-from isogloss.report.drawing import heat_map
+from isogloss.report.document import Block, Figure, Heading, Paragraph, Table, matrix_figure
 from isogloss.report.landscape_paper import paper_blocks
 
 type Results = dict[str, Any]
@@ -19,13 +18,23 @@ _MOST_MEMBERS_SHOWN = 6
 def summary(results: Results) -> Iterator[Block]:
     if results["shuffled"]:
         yield Paragraph("This is a control run: the labels were shuffled between speakers.", warning=True)
-    if default := results["default"]:
+    default = results["default"]
+    if default and default["snippet"]["macro_f1"]["low"] <= default["snippet"]["chance"]:
+        yield Paragraph("The result is not clearly above chance, so the distances say little.", warning=True)
+    elif len((distances := results["distances"])["varieties"]) > 2:
+        closest = distances["tree"]["branches"][0]
+        yield Paragraph(
+            f"Which varieties are close? The closest pair is {' and '.join(closest['varieties'])}. "
+            f"They form a branch of their own in {closest['support']:.0%} of resamples of the speakers."
+        )
+    if default:
         snippet, recording = default["snippet"], default["recording"]
         yield Paragraph(
-            f"For {default['disjoint']}s that it has not heard, a classifier tells {len(default['varieties'])} "
-            f"varieties apart with a macro-F1 of {with_interval(snippet['macro_f1'])} from one snippet, and "
-            f"{with_interval(recording['macro_f1'])} from a whole recording. Chance is {snippet['chance']:.2f}. "
-            "Brackets give 95% intervals."
+            f"How well can the {len(default['varieties'])} varieties be told apart? For {default['disjoint']}s that it "
+            f"has not heard, a classifier names the right one for {as_per_cent(snippet['accuracy'])} of short "
+            f"snippets, and {as_per_cent(recording['accuracy'])} of whole recordings. With all varieties counting "
+            f"alike, its macro-F1 per snippet is {snippet['macro_f1']['value']:.2f}, against {snippet['chance']:.2f} "
+            "by guessing. Brackets give 95% intervals."
         )
         if default["disjoint"] != "speaker":
             yield Paragraph("The corpus names no speakers, so the classifier may be recognising voices.", warning=True)
@@ -37,14 +46,6 @@ def summary(results: Results) -> Iterator[Block]:
         )
     if left_out := results["varieties_left_out"]:
         yield Paragraph(f"Left out for lack of speech: {', '.join(left_out)}.", warning=True)
-    if default and default["snippet"]["macro_f1"]["low"] <= default["snippet"]["chance"]:
-        yield Paragraph("The result is not clearly above chance, so the distances say little.", warning=True)
-    elif len((distances := results["distances"])["varieties"]) > 2:
-        closest = distances["tree"]["branches"][0]
-        yield Paragraph(
-            f"The closest pair is {' and '.join(closest['varieties'])}; they form a branch of their own in "
-            f"{closest['support']:.0%} of resamples of the speakers."
-        )
 
 
 def section(results: Results) -> Iterator[Block]:
@@ -72,16 +73,21 @@ def with_interval(estimate: dict[str, float]) -> str:
     return "{value:.3f} [{low:.3f}, {high:.3f}]".format(**estimate)
 
 
+def as_per_cent(estimate: dict[str, float]) -> str:
+    return "{value:.0%} [{low:.0%}, {high:.0%}]".format(**estimate)
+
+
 def _distances(distances: Results) -> Iterator[Block]:
     yield Heading("Which varieties are close", 3)
     caption = "Average linkage. Each percentage is how often its branch recurs when the speakers are resampled."
     yield Figure("dendrogram", figures.dendrogram(distances), caption)
-    caption = "Large marks are varieties. Small marks are speakers, each placed by a classifier of another fold."
+    caption = "Large marks are varieties. Small marks are speakers, each placed by a classifier of another fold. "
+    caption += "In the page, pointing at one names it."
     yield Figure("map", figures.variety_map(distances), caption)
     order = figures.leaf_order(distances)
     matrix = np.where(np.eye(len(order)), np.nan, distances["distance"])[np.ix_(order, order)]
     caption = "Distances, in standard deviations of a snippet's scores. Their intervals are in results.json."
-    yield Figure("distances", heat_map(matrix, [distances["varieties"][k] for k in order], ("", ""), 1), caption)
+    yield matrix_figure("distances", matrix, [distances["varieties"][k] for k in order], ("", ""), caption, decimals=1)
 
 
 def _identification(found: Results, paper: Results | None, name: str) -> Iterator[Block]:
@@ -120,8 +126,8 @@ def _identification(found: Results, paper: Results | None, name: str) -> Iterato
     ]
     yield Table(("variety", "precision", "recall", "F1 per snippet", "F1 per recording"), by_variety)
     counts = np.array(snippet["confusion"])
-    shares = heat_map(100 * counts / counts.sum(1, keepdims=True), found["varieties"], ("true", "predicted"))
-    yield Figure(f"{name}_confusion", shares, "Per cent of each variety's snippets.")
+    shares, caption = 100 * counts / counts.sum(1, keepdims=True), "Per cent of each variety's snippets."
+    yield matrix_figure(f"{name}_confusion", shares, found["varieties"], ("true", "predicted"), caption)
     sweep = figures.layer_sweep(found["layer_sweep"], snippet["macro_f1"]["value"], snippet["chance"])
     yield Figure(
         f"{name}_layers", sweep, "Each layer and pooling alone. These test figures play no part in the choice."

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from scipy.cluster.hierarchy import leaves_list
 
-from isogloss.report.drawing import as_svg, colour, marker
+from isogloss.report.drawing import colour, drawn, marker, tips
 
 _MOST_IN_LEGEND = 24
 _MOST_SPEAKERS_DRAWN = 3000
@@ -18,7 +18,7 @@ def leaf_order(distances: dict[str, Any]) -> list[int]:
     return list(leaves_list(np.array(distances["tree"]["linkage"])))
 
 
-@as_svg
+@drawn
 def dendrogram(distances: dict[str, Any]) -> Figure:
     names, tree, order = distances["varieties"], distances["tree"], leaf_order(distances)
     figure = Figure((7, 0.9 + 0.34 * len(names)))
@@ -40,7 +40,7 @@ def dendrogram(distances: dict[str, Any]) -> Figure:
     return figure
 
 
-@as_svg
+@drawn
 def variety_map(distances: dict[str, Any]) -> Figure:
     names, found = distances["varieties"], distances["map"]
     figure = Figure((8, 5.5))
@@ -48,10 +48,21 @@ def variety_map(distances: dict[str, Any]) -> Figure:
     speakers = found["speakers"][:: len(found["speakers"]) // _MOST_SPEAKERS_DRAWN + 1]
     large = []
     for index, (name, place) in enumerate(zip(names, found["varieties"], strict=True)):
-        own = np.reshape([speaker["place"] for speaker in speakers if speaker["variety"] == name], (-1, 2))
-        axes.scatter(own[:, 0], own[:, 1], 16, colour(index), marker=marker(index), alpha=0.45, linewidths=0)
+        own = [speaker for speaker in speakers if speaker["variety"] == name]
+        x, y = np.reshape([speaker["place"] for speaker in own], (-1, 2)).T
+        said = tips(f"{one['speaker']}, {name}\n{', '.join(one.get('recordings', ()))}".strip() for one in own)
+        axes.scatter(x, y, 22, colour(index), marker=marker(index), alpha=0.55, linewidths=0, urls=said)
         large.append(
-            axes.scatter(place[0], place[1], 150, colour(index), marker=marker(index), edgecolors="black", zorder=3)
+            axes.scatter(
+                place[0],
+                place[1],
+                150,
+                colour(index),
+                marker=marker(index),
+                edgecolors="black",
+                zorder=3,
+                urls=tips([name]),
+            )
         )
         if len(names) > _MOST_IN_LEGEND:
             axes.annotate(name, place, (7, 7), textcoords="offset points", size=7)
@@ -63,7 +74,7 @@ def variety_map(distances: dict[str, Any]) -> Figure:
     return figure
 
 
-@as_svg
+@drawn
 def layer_sweep(sweep: Sequence[dict[str, Any]], headline: float, chance: float) -> Figure:
     figure = Figure((7.5, 3.6))
     axes = figure.subplots()

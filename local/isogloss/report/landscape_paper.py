@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from isogloss.report.document import Block, Figure, Heading, Paragraph, Table
-from isogloss.report.drawing import heat_map
+from isogloss.report.document import Block, Heading, Paragraph, Table, matrix_figure
 
 _MEASURES = ("precision", "recall", "f1")
 _TABLES = {
@@ -36,7 +35,7 @@ def paper_blocks(paper: dict[str, Any]) -> Iterator[Block]:
         names = similarity["varieties"]
         shares = np.where(np.eye(len(names)), np.nan, similarity["per_cent"])
         caption = "What a classifier trained without a variety takes its snippets for, in per cent."
-        yield Figure("paper_similarity", heat_map(shares, names, ("left out", "predicted")), caption)
+        yield matrix_figure("paper_similarity", shares, names, ("left out", "predicted"), caption)
     yield Heading("Controls", 4)
     controls = {"file name": paper["file_name_control"], "arbitrary groups": paper["arbitrary_groups_control"]}
     for label, control in controls.items():

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from isogloss.report import mismatch_figures as figures
-from isogloss.report.document import Block, Figure, Heading, Paragraph, Table
+from isogloss.report.document import Block, Example, Figure, Heading, Paragraph, Spoken, Table, matrix_figure
+from isogloss.report.vowel_chart import arrows_of, vowel_charts
 
 type Results = dict[str, Any]
 
-_MOST_NAMED, _MOST_DRAWN, _MOST_LISTED = 4, 6, 12
-_MOST_VARIETIES_NAMED = 12
+_MOST_NAMED, _MOST_DRAWN, _MOST_LISTED = 3, 6, 2000
+_MOST_VARIETIES_NAMED, _MOST_PANELS = 12, 30
 _HIGH_PER = 0.3
 
 
@@ -18,12 +19,17 @@ def summary(results: Results) -> Iterator[Block]:
     if default := results["default"]:
         by_variety = _by_variety(default)
         marked = [
-            f"{variety}: {', '.join(map(_change, own[:_MOST_NAMED]))}"
+            (variety, "; ".join(_in_words(one) for one in own[:_MOST_NAMED]))
             for variety, own in itertools.islice(by_variety.items(), _MOST_VARIETIES_NAMED)
         ]
         nothing = "no sound differs clearly." if default["tests"] else "no sound could be tested."
-        lead = f"Against {results['reference']}, "
-        yield Paragraph(lead + (f"the clearest changes are, in {'; in '.join(marked)}." if marked else nothing))
+        some = f" of {len(by_variety)}" * (len(by_variety) > len(marked))
+        answer = f"these are the clearest changes in {len(marked)}{some} varieties." if marked else nothing
+        yield Paragraph(f"Which sounds mark each variety? Against {results['reference']}, {answer}")
+        if marked:
+            yield Table(
+                ("variety", "standard sound → what is heard (∅ is none), and how often"), marked, text_columns=2
+            )
         if thin := default["thin_varieties"]:
             yield Paragraph(f"Too few speakers for any finding on sounds: {', '.join(thin)}.", warning=True)
     else:
@@ -50,6 +56,11 @@ def _change(row: Results) -> str:
     return f"{row['canonical']} → {row['recognized']}".replace("*", "∅")
 
 
+def _in_words(finding: Results) -> str:
+    word = next((f", as in “{one['word']}”" for one in finding["examples"] if one["word"]), "")
+    return f"{_change(finding)} ({finding['rate']:.0%}{word})"
+
+
 def _context(row: Results) -> str:
     parts = [row["position"].replace(" ", " or ")] * (row["position"] != "any")
     return ", ".join(parts + [f"{side} {row[side]}" for side in ("after", "before") if row[side]])
@@ -64,36 +75,46 @@ def _findings(default: Results, reference: str) -> Iterator[Block]:
     yield Paragraph(
         f"Each variety's speakers were compared with the {default['speakers'][reference]} of {reference}. Of "
         f"{default['tests']:,} tests, {len(default['findings'])} are findings at a false discovery rate of "
-        f"{default['false_discovery_rate']:.0%}. ∅ is no phone. exp/mismatch/findings.tsv lists all, and "
-        "examples.tsv and textgrids/ give words to listen to."
+        f"{default['false_discovery_rate']:.0%}. ∅ is no phone. In the page, a change opens its examples. "
+        "exp/mismatch has all findings in findings.tsv, and their examples in examples.tsv and textgrids/."
     )
     if not (by_variety := _by_variety(default)):
         return
-    panels = {name: [(_change(one), one) for one in own[:_MOST_DRAWN]] for name, own in by_variety.items()}
-    caption = f"How much more often than in {reference}, over all of a phone's tokens, with 95% intervals."
+    # With very many, every variety keeps its first.
+    listed = [one for own in by_variety.values() for one in own[: max(1, _MOST_LISTED // len(by_variety))]]
+    header = ("variety", "change", "context", "rate", "reference", "excess", "in context", "speakers", "q")
+    yield Table(header, list(map(_row, listed)), 3, [list(map(_example, one["examples"])) for one in listed])
+    first = dict(itertools.islice(by_variety.items(), _MOST_PANELS))
+    some = f" These are the first {len(first)} varieties." * (len(first) < len(by_variety))
+    panels = {name: [(_change(one), one) for one in own[:_MOST_DRAWN]] for name, own in first.items()}
+    caption = f"How much more often than in {reference}, over all of a phone's tokens, with 95% intervals.{some}"
     yield Figure("findings", figures.excesses(panels), caption)
-    for variety, own in by_variety.items():
-        shown = f", the first {_MOST_LISTED} of {len(own)} findings" if len(own) > _MOST_LISTED else ""
-        yield Heading(f"{variety}, {default['speakers'][variety]} speakers{shown}", 4)
-        rows = [
-            (
-                *(
-                    _change(one),
-                    _context(one),
-                    ", ".join(dict.fromkeys(filter(None, (e["word"] for e in one["examples"])))),
-                ),
-                *(f"{one['rate']:.0%}", f"{one['reference_rate']:.0%}"),
-                _per_cent({"value": one["excess"], "low": one["excess_low"], "high": one["excess_high"]}),
-                f"{one['rate_in_context']:.0%}" if _context(one) else "",
-                *(
-                    f"{one['speakers_with']} of {one['speakers']}",
-                    f"{one['q_value']:.1g}" if one["q_value"] > 1e-9 else "< 1e-09",
-                ),
-            )
-            for one in own[:_MOST_LISTED]
-        ]
-        header = ("change", "context", "examples", "rate", "reference", "excess", "in context", "speakers", "q")
-        yield Table(header, rows, text_columns=3)
+    if arrows := {name: own for name, findings in by_variety.items() if (own := arrows_of(findings))}:
+        caption = "Vowel changes, thicker where they are commoner. Places are the IPA chart's, not measured formants."
+        yield Figure("vowels", vowel_charts(arrows), caption)
+    strongest = sorted(default["findings"], key=lambda one: -one["excess_low"])
+    if by_place := {_change(one): one["places"] for one in strongest if one.get("places")}:
+        caption = "The clearest changes by place, over all varieties. A larger mark has more tokens."
+        yield Figure("places", figures.rates_by_place(dict(itertools.islice(by_place.items(), _MOST_DRAWN))), caption)
+
+
+def _row(one: Results) -> tuple[str, ...]:
+    return (
+        *(one["variety"], _change(one), _context(one), f"{one['rate']:.0%}", f"{one['reference_rate']:.0%}"),
+        "{excess:.0%} [{excess_low:.0%}, {excess_high:.0%}]".format(**one),
+        f"{one['rate_in_context']:.0%}" if _context(one) else "",
+        f"{one['speakers_with']} of {one['speakers']}",
+        f"{one['q_value']:.1g}" if one["q_value"] > 1e-9 else "< 1e-09",
+    )
+
+
+def _example(one: Results) -> Example:
+    def spoken(said: Results) -> Spoken:
+        return Spoken(said["word_recognized"].replace("*", "∅"), said["speaker"], said.get("clip", ""))
+
+    return Example(
+        one["word"], one["word_canonical"], spoken(one), spoken(one["reference"]) if one.get("reference") else None
+    )
 
 
 def _recognizer(recognizer: Results, g2p: Results) -> Iterator[Block]:
@@ -117,7 +138,8 @@ def _recognizer(recognizer: Results, g2p: Results) -> Iterator[Block]:
     for name, own in {"vowels": set(test["vowels"]), "consonants": phones - set(test["vowels"])}.items():
         if own:
             caption = f"The recogniser's {name}, in per cent of each row (the paper's Figure 2). * is no phone."
-            yield Figure(f"recognizer_{name}", figures.confusion(test["confusion"], sorted(own)), caption)
+            shares, names = figures.confusion(test["confusion"], sorted(own)), [*sorted(own), "*"]
+            yield matrix_figure(f"recognizer_{name}", shares, names, ("canonical", "recognised"), caption)
 
 
 def _paper(paper: Results) -> Iterator[Block]:

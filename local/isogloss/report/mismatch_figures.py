@@ -8,14 +8,14 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
-from isogloss.report.drawing import as_svg, colour, heat_map
+from isogloss.report.drawing import colour, drawn
 from isogloss.stats.metrics import ratio
 
 _PANELS_ACROSS = 3
 _HATCHES = ("", "////", "....", "xxxx")
 
 
-@as_svg
+@drawn
 def excesses(panels: Mapping[str, Sequence[tuple[str, Mapping[str, Any]]]]) -> Figure:
     across = 2 if len(panels) == 4 else min(len(panels), _PANELS_ACROSS)
     down, rows = math.ceil(len(panels) / across), max(map(len, panels.values()))
@@ -35,18 +35,18 @@ def excesses(panels: Mapping[str, Sequence[tuple[str, Mapping[str, Any]]]]) -> F
     return figure
 
 
-def confusion(cells: Sequence[tuple[str, str, int]], phones: Sequence[str]) -> bytes:
-    """A row may sum to less than 100: the rest went to phones that are not shown."""
+def confusion(cells: Sequence[tuple[str, str, int]], phones: Sequence[str]) -> np.ndarray:
+    """In per cent, of the phones and then *. What a row lacks of 100 went to phones that are not shown."""
     place = {name: index for index, name in enumerate([*phones, "*"])}
     counts = np.zeros((len(place), len(place) + 1))
     for old, new, count in cells:
         if old in place:
             counts[place[old], place.get(new, -1)] += count
     shares = 100 * ratio(counts, counts.sum(1, keepdims=True))[:, :-1]
-    return heat_map(np.where(counts[:, :-1] > 0, shares, np.nan), list(place), ("canonical", "recognised"))
+    return np.where(counts[:, :-1] > 0, shares, np.nan)
 
 
-@as_svg
+@drawn
 def marked_pairs(pairs: Sequence[Mapping[str, Any]]) -> Figure:
     rows, columns = (sorted({one[side] for one in pairs}) for side in ("canonical", "recognized"))
     owners = sorted({one["variety"] for one in pairs if "variety" in one})
@@ -66,4 +66,28 @@ def marked_pairs(pairs: Sequence[Mapping[str, Any]]) -> Figure:
     axes.set_axisbelow(True)
     labels = [name or "common" for name in looks]
     figure.legend([Patch(**look) for look in looks.values()], labels, loc="outside right upper", frameon=False)
+    return figure
+
+
+@drawn
+def rates_by_place(by_change: Mapping[str, Sequence[Mapping[str, float]]]) -> Figure:
+    across = min(len(by_change), _PANELS_ACROSS)
+    down = math.ceil(len(by_change) / across)
+    figure = Figure((3 * across + 1, 2.7 * down + 0.3))
+    for index, (change, places) in enumerate(by_change.items(), start=1):
+        axes = figure.add_subplot(down, across, index)
+        x, y, rate, tokens = (
+            np.array([one[key] for one in places]) for key in ("longitude", "latitude", "rate", "tokens")
+        )
+        sizes = 20 + 160 * np.sqrt(tokens / tokens.max())
+        marks = axes.scatter(
+            x, y, sizes, 100 * rate, cmap="Blues", vmin=0, vmax=100, edgecolors="#444444", linewidths=0.6
+        )
+        axes.set_title(change)
+        axes.margins(0.2)
+        axes.tick_params(labelsize=8)
+        axes.set_aspect(1 / max(np.cos(np.radians(y.mean())), 0.1), adjustable="datalim")
+    figure.colorbar(marks, ax=figure.axes, label="rate (%)", shrink=0.7)
+    figure.supxlabel("longitude", size=10)
+    figure.supylabel("latitude", size=10)
     return figure

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from isogloss.report import probe_figures as figures
-from isogloss.report.document import Block, Figure, Heading, Paragraph, Table
-from isogloss.report.drawing import heat_map
+from isogloss.report.document import Block, Figure, Heading, Paragraph, Table, matrix_figure
 from isogloss.report.landscape import with_interval
 
 type Results = dict[str, Any]
@@ -21,7 +20,7 @@ def summary(results: Results) -> Iterator[Block]:
         yield Paragraph(f"The probe could not keep speakers apart: {default['skipped']}.", warning=True)
     elif default["groups"]:
         scores = ", ".join(f"{group} {with_interval(one['score'])}" for group, one in default["groups"].items())
-        yield Paragraph(f"What a short chunk's embedding shows, from 0 by chance to 1: {scores}.")
+        yield Paragraph(f"What does the embedding of a few phones reveal? From 0 by chance to 1: {scores}.")
 
 
 def section(results: Results) -> Iterator[Block]:
@@ -111,4 +110,4 @@ def _paper(results: Results, paper: Results) -> Iterator[Block]:
         }
         unique = "; ".join(f"{name}: {' '.join(sorted(phones))}" for name, phones in own.items() if phones) or "none"
         caption = f"Phones that two varieties share (Figure 3). Those of one variety alone: {unique}."
-        yield Figure("probe_phone_sets", heat_map(shared, list(sets), ("", "")), caption)
+        yield matrix_figure("probe_phone_sets", shared, list(sets), ("", ""), caption)

@@ -9,14 +9,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from isogloss.probe.targets import GROUPS
-from isogloss.report.drawing import as_svg, colour, marker
+from isogloss.report.drawing import colour, drawn, marker
 
 _MOST_LABELLED = 70
 _MOST_IN_LEGEND = 12
 _FACETS = ("variety", "speaker", "sex")
 
 
-@as_svg
+@drawn
 def layers(views: Sequence[tuple[int, str]], scores: Sequence[Mapping[str, Any]]) -> Figure:
     """A language identifier's own embedding stands one step past the top layer."""
     figure = Figure((7.5, 3.4))
@@ -37,7 +37,7 @@ def layers(views: Sequence[tuple[int, str]], scores: Sequence[Mapping[str, Any]]
     return figure
 
 
-@as_svg
+@drawn
 def sorted_bars(features: Sequence[Mapping[str, Any]], measure: str) -> Figure:
     groups = {
         group: sorted(own, key=lambda one: -one["score"])
@@ -61,20 +61,20 @@ def sorted_bars(features: Sequence[Mapping[str, Any]], measure: str) -> Figure:
     return figure
 
 
-@as_svg
+@drawn
 def tsne_maps(maps: Sequence[Mapping[str, Any]]) -> Figure:
     figure = Figure((10, 3.2 * len(maps) + 0.9))
     grid = figure.subplots(len(maps), len(_FACETS), squeeze=False)
     for column, facet in enumerate(_FACETS):
         names = sorted({point[facet] for one in maps for point in one["points"]})
         for axes, one in zip(grid[:, column], maps, strict=True):
-            drawn = []
+            marks = []
             for index, name in enumerate(names):
                 own = np.reshape([point["place"] for point in one["points"] if point[facet] == name], (-1, 2))
-                drawn.append(axes.scatter(own[:, 0], own[:, 1], 12, colour(index), marker=marker(index), linewidths=0))
+                marks.append(axes.scatter(own[:, 0], own[:, 1], 12, colour(index), marker=marker(index), linewidths=0))
             axes.set(xticks=[], yticks=[], ylabel="" if column else one["title"])
             axes.spines[:].set_visible(True)
         grid[0, column].set_title(f"by {facet}")
         if len(names) <= _MOST_IN_LEGEND:
-            axes.legend(drawn, names, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, frameon=False, fontsize=8)
+            axes.legend(marks, names, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, frameon=False, fontsize=8)
     return figure

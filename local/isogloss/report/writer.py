@@ -1,4 +1,4 @@
-"""Stage 14: report.html, RESULTS.md and results.json."""
+"""Stage 14: report.html, RESULTS.md, results.json, and the exports."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -6,11 +6,21 @@ from typing import Any
 
 from isogloss.data.text import read_json, write_json, write_text
 from isogloss.report import corpus, did, landscape, mismatch, probe, published
-from isogloss.report.document import Block, Figure, Heading, Paragraph, Table, to_html, to_markdown
+from isogloss.report.anonymity import without_names
+from isogloss.report.clips import add_clips
+from isogloss.report.document import Block, Heading, Paragraph, Table
+from isogloss.report.exports import write_exports
+from isogloss.report.markdown import to_markdown
+from isogloss.report.page import to_html
+from isogloss.report.settings import ReportSettings
 
 # Each module has `summary` and `section`.
 _ANALYSES = {"landscape": landscape, "mismatch": mismatch, "probe": probe, "did": did}
 _HEADINGS = {"did": "Dialect identification"}
+_HOLDS_AUDIO = (
+    "This page holds audio: {:,} clips, with their speakers' names. Before sharing it, check that the speakers and the "
+    "corpus's licence allow that, or run stage 14 with --set report.anonymous=true."
+)
 
 
 def write_report(
@@ -20,14 +30,21 @@ def write_report(
     synthetic: bool,
     why_off: Mapping[str, str | None],
     paper: published.Published | None,
+    settings: ReportSettings,
 ) -> None:
     """`why_off` has each analysis, with None if its stage ran."""
     audit = read_json(workdir / "data" / "audit.json")
-    stored = {
+    stored: dict[str, Any] = {
         name: {"skipped": reason} if reason else read_json(workdir / "exp" / name / "results.json")
         for name, reason in why_off.items()
     }
     results = {name: found for name, found in stored.items() if "skipped" not in found}
+    write_json(out / "results.json", results)
+    clips, findings = 0, (results.get("mismatch", {}).get("default") or {}).get("findings")
+    if settings.anonymous:
+        results = without_names(results)
+    elif findings:
+        clips = add_clips(findings, workdir / "exp" / "g2p" / "analysis")
     blocks: list[Block] = []
     if synthetic:
         blocks.append(Paragraph("This corpus is synthetic speech. Its figures say nothing of real dialects.", True))
@@ -39,13 +56,12 @@ def write_report(
         reason = stored[name].get("skipped")
         blocks += [Paragraph(f"Not run: {reason}.")] if reason else module.section(results[name])
     blocks += published.section(paper, results) if paper else []
-    blocks += corpus.section(audit, workdir)
+    blocks += corpus.section(audit, workdir, with_names=not settings.anonymous)
     blocks += _provenance(results)
-    write_text(out / "report.html", to_html(title, blocks))
+    notice = [Paragraph(_HOLDS_AUDIO.format(clips), warning=True)] if clips else []
+    write_text(out / "report.html", to_html(title, [*notice, *blocks]))
     write_text(out / "RESULTS.md", to_markdown(title, blocks))
-    write_json(out / "results.json", results)
-    for figure in (block for block in blocks if isinstance(block, Figure)):
-        write_text(out / figure.path, figure.svg.decode())
+    write_exports(out, blocks, settings.figures)
 
 
 def _provenance(results: dict[str, dict[str, Any]]) -> Iterator[Block]:

@@ -20,5 +20,6 @@ class Item(NamedTuple):
     text: str = ""
     start: float = 0.0
     end: float | None = None
+    place: str = ""
     labels: Path | None = None
     """Its file of phone times."""

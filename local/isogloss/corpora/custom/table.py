@@ -8,6 +8,7 @@ from pathlib import Path, PureWindowsPath
 
 from isogloss.corpora.custom.item import SPLITS, Item
 from isogloss.data.audio import AUDIO_SUFFIXES
+from isogloss.data.checks import has_sound_value
 from isogloss.data.sheets import Row, read_sheet
 from isogloss.data.tables import Table
 from isogloss.errors import IsoglossError, raise_problems
@@ -19,9 +20,11 @@ _OTHER_NAMES = {
     "gender": "sex",
     "transcript": "text",
     "transcription": "text",
+    "lat": "latitude",
+    **dict.fromkeys(("lon", "long", "lng"), "longitude"),
     **{f"{edge}_{unit}": edge for edge in ("start", "end") for unit in ("time", "s", "sec", "seconds")},
 }
-_OPTIONAL = ("speaker", "group", "sex", "split", "text", "start", "end")
+_OPTIONAL = ("speaker", "group", "sex", "split", "text", "start", "end", "latitude", "longitude")
 _SEXES = {"m": "m", "male": "m", "f": "f", "female": "f"}
 # What R, pandas and spreadsheets write for a missing value.
 _MISSING = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "?", "-", "unknown", "Unknown"}
@@ -64,7 +67,15 @@ def table_items(table: Path, audio: Sequence[Path], dropped: Table) -> Iterator[
         else:
             sex, split = _SEXES.get(given["sex"].lower(), ""), SPLITS.get(split, "")
             labels = cells["variety"], given["speaker"], given["group"], sex, split
-            yield Item(origin, found[0], *labels, given["text"], start or 0, end)
+            yield Item(
+                origin,
+                found[0],
+                *labels,
+                given["text"],
+                start or 0,
+                end,
+                _place(origin, given["latitude"], given["longitude"]),
+            )
 
 
 class _Finder:
@@ -113,3 +124,10 @@ def _seconds(origin: str, text: str) -> float | None:
     if not (time := _TIME.fullmatch(text)):
         raise IsoglossError(f"{origin}: {text!r} is no time. Write seconds, such as 83.5, or 0:01:23.5.")
     return 3600 * int(time["h"] or 0) + 60 * int(time["m"] or 0) + float(time["s"].replace(",", "."))
+
+
+def _place(origin: str, *coordinates: str) -> str:
+    place = " ".join(text.replace(",", ".").replace("−", "-") for text in coordinates).strip()
+    if not has_sound_value("utt2place", place):
+        raise IsoglossError(f"{origin}: {place!r} is no place. Give a latitude and a longitude in decimal degrees.")
+    return place

@@ -9,9 +9,20 @@ from isogloss.data.datadir import DataDir
 from isogloss.data.sheets import read_sheet
 from isogloss.settings import Section
 
+# An invented island in the open Atlantic.
+_PLACES = {
+    "standard": "45.0 -30.0",
+    "north_coast": "45.9 -30.8",
+    "north_hill": "45.7 -29.6",
+    "south_isle": "43.9 -29.2",
+    "south_vale": "44.3 -30.4",
+}
+
 
 def prepare(corpus: Path, out: Path, _settings: Section) -> None:
-    _list(corpus).write(out)
+    data = _list(corpus)
+    data.tables["utt2place"] = {utterance: _PLACES[variety] for utterance, variety in data["utt2lang"].items()}
+    data.write(out)
     standard, marks = _list(corpus / "standard"), read_ctm(corpus / "standard" / "phones.ctm")
     del standard.tables["text"]
     standard.tables["phones"] = {name: " ".join(mark.token for mark in own) for name, own in marks.items()}

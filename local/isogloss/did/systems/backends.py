@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from scipy.linalg import eigh
+from sklearn.covariance import ledoit_wolf
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
@@ -63,12 +64,16 @@ class IvectorBackend(NamedTuple):
 
     @classmethod
     def by_cosine(cls, training: Labelled) -> "IvectorBackend":
-        """The cosine to each class's mean after LDA. Shrinkage keeps LDA sound with few utterances."""
+        """The cosine to each class's mean after LDA. Only the within-class covariance is shrunk.
+
+        scikit-learn's LDA shrinks the total one too, and on near-white vectors that erases the classes' means.
+        """
         vectors, classes, weights = training
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            lda = LinearDiscriminantAnalysis(solver="eigen", shrinkage="auto").fit(vectors, classes)
-        centre, projection = vectors.mean(0), lda.scalings_[:, : len(lda.classes_) - 1]
-        sums = (np.eye(len(lda.classes_))[classes].T * weights) @ normalize((vectors - centre) @ projection)
+        members, centre = np.eye(classes.max() + 1)[classes].T * weights, vectors.mean(0)
+        means = members @ vectors / members.sum(1, keepdims=True)
+        within = ledoit_wolf(vectors - means[classes], assume_centered=True)[0] + 1e-9 * np.eye(len(centre))
+        projection = eigh(np.cov(means.T), within)[1][:, 1 - len(means) :]
+        sums = members @ normalize((vectors - centre) @ projection)
         return cls(centre, projection, normalize(sums).T, np.zeros(len(sums)))
 
     def __call__(self, vectors: np.ndarray) -> np.ndarray:

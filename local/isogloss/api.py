@@ -1,0 +1,107 @@
+"""The Python API: the commands of the same names, as functions. Bad input raises IsoglossError."""
+
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from isogloss.errors import IsoglossError, raise_problems
+
+__all__ = ["IsoglossError", "embed", "identify", "identify_each", "mismatch", "score"]
+
+type StrPath = str | PathLike[str]
+
+
+def embed(
+    audio: Sequence[StrPath],
+    encoder: StrPath = "whisper-small",
+    layer: int | str = "last",
+    pooling: str = "mean",
+    precision: str = "auto",
+    gpu: bool = False,
+) -> np.ndarray:
+    """[files, width], in the order given."""
+    from isogloss.data.arks import read_ark
+    from isogloss.data.audio import AudioError
+    from isogloss.data.stretches import whole_file
+    from isogloss.encoders.checkpoint import find_checkpoint
+    from isogloss.encoders.extraction import Extraction
+    from isogloss.encoders.views import views_of
+    from isogloss.pipeline.conf import Conf
+
+    conf, paths, stretches = Conf(), {f"{n:012d}": Path(path) for n, path in enumerate(_several(audio))}, {}
+    for name, value in {"layers": [layer], "pooling": [pooling], "precision": precision}.items():
+        conf.set(f"embed.{name}", value, "embed()")
+    settings, checkpoint = conf.resolve().embed, find_checkpoint(str(encoder))
+    if len(views := views_of(checkpoint, settings.layers, settings.pooling)) > 1:
+        raise IsoglossError("embed() gives one layer. Give its number, or last.")
+    for key, path in paths.items():
+        try:
+            stretches[key] = whole_file(path)
+        except AudioError as error:
+            raise IsoglossError(unusable(path, str(error))) from None
+    with tempfile.TemporaryDirectory() as folder:
+        (extraction := Extraction(stretches, checkpoint, views, settings.precision, Path(folder))).compute(int(gpu))
+        dropped = extraction.write_arks(Path(folder), Path(folder)).dropped
+        raise_problems([unusable(paths[key], reason) for key, reason in dropped.items()])
+        return np.array([vector for _, vector in read_ark(Path(folder, f"{views[0]}.ark"))])
+
+
+def identify(
+    model: StrPath, audio: Sequence[StrPath], equal_priors: bool = False, encoder: str | None = None, gpu: bool = False
+) -> list[dict[str, float]]:
+    """For each file, the probability of each variety."""
+    answers = list(identify_each(model, _several(audio), equal_priors, encoder, gpu))
+    raise_problems([unusable(path, one) for path, one in zip(audio, answers, strict=True) if isinstance(one, str)])
+    return [one for one in answers if not isinstance(one, str)]
+
+
+def identify_each(
+    model: StrPath, audio: Iterable[StrPath], equal_priors: bool = False, encoder: str | None = None, gpu: bool = False
+) -> Iterator[dict[str, float] | str]:
+    """As `identify`, but file by file, and an unusable one gives its reason rather than an error."""
+    from isogloss.stored import model_kind
+
+    if model_kind(Path(model)) == "did":
+        from isogloss.did import model as did
+
+        return did.Identifier(Path(model), int(gpu), equal_priors).identify(map(Path, audio))
+    from isogloss.landscape.identify import Identifier
+
+    return Identifier(Path(model), encoder, int(gpu), equal_priors).identify(map(Path, audio))
+
+
+def mismatch(
+    data: StrPath, canonical: StrPath, recognized: StrPath, out: StrPath, reference: str
+) -> list[dict[str, Any]]:
+    """The rows of out/findings.tsv, each with its examples."""
+    from isogloss.pipeline.conf import Conf
+    from isogloss.pipeline.standalone import compare_transcriptions
+
+    (conf := Conf()).set("mismatch.reference", reference, "mismatch()")
+    results = compare_transcriptions(
+        Path(data), Path(canonical), Path(recognized), None, Path(out), conf.resolve().mismatch
+    )
+    if not results["default"]:
+        raise IsoglossError(f"no sounds were tested: {results['untested']}.")
+    return list(results["default"]["findings"])
+
+
+def score(scores: StrPath, utt2lang: StrPath, against: StrPath | None = None) -> dict[str, Any]:
+    """What `isogloss score --json` prints."""
+    from isogloss.did.scoring import score_file
+
+    return score_file(Path(scores), Path(utt2lang), Path(against) if against else None)
+
+
+def unusable(path: StrPath, reason: str) -> str:
+    return f"{path}: {reason}. Repair or replace the file."
+
+
+def _several(audio: Sequence[StrPath]) -> Sequence[StrPath]:
+    if isinstance(audio, str | PathLike):
+        raise TypeError("audio is a list of files")
+    return audio

@@ -1,0 +1,47 @@
+"""The findings' example words as MP3, for the page to hold."""
+
+import base64
+import io
+import itertools
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import soundfile
+
+from isogloss.data.audio import SAMPLE_RATE, AudioError
+from isogloss.data.datadir import DataDir
+from isogloss.data.stretches import StretchReader, known_stretches
+
+# CTC's times are rough, and a word cut too closely is hard to follow.
+_MARGIN_SECONDS, _LONGEST_SECONDS = 0.15, 3.0
+_FADE_SAMPLES, _PEAK = 160, 0.7
+_MOST_CHARACTERS = 8 << 20
+
+
+def add_clips(findings: list[dict[str, Any]], data_dir: Path) -> int:
+    """Gives examples a `clip`, and counts them. Every finding gets its first before any gets its second."""
+    stretches, size, count = known_stretches(DataDir.read(data_dir)), 0, 0
+    in_turn = itertools.chain(*itertools.zip_longest(*(finding["examples"] for finding in findings)))
+    with StretchReader() as reader:
+        for example in filter(None, in_turn):
+            for said in (one for one in (example, example.get("reference")) if one and one["start"] is not None):
+                whole = stretches[said["utterance"]]
+                start = max(said["start"] - _MARGIN_SECONDS, whole.start)
+                end = min(said["end"] + _MARGIN_SECONDS, start + _LONGEST_SECONDS, whole.end)
+                try:
+                    said["clip"] = _address(reader.read(whole._replace(start=start, end=end)))
+                except AudioError:
+                    # The report can be made where the audio no longer is.
+                    continue
+                size, count = size + len(said["clip"]), count + 1
+            if size > _MOST_CHARACTERS:
+                break
+    return count
+
+
+def _address(samples: np.ndarray) -> str:
+    rising = np.arange(len(samples)) / _FADE_SAMPLES
+    levelled = samples * np.minimum(np.minimum(rising, rising[::-1]), 1) * _PEAK / max(np.abs(samples).max(), 1e-3)
+    soundfile.write(stream := io.BytesIO(), levelled, SAMPLE_RATE, format="MP3")
+    return f"data:audio/mpeg;base64,{base64.b64encode(stream.getvalue()).decode()}"
