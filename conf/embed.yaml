@@ -4,7 +4,7 @@ encoder: whisper-small
 layers: all
 # mean, max or std of the layer's output over time; neurons is the mean activation inside its feed-forward block.
 pooling: [mean, max, neurons]
-# auto, fp32, bf16 or int8. auto takes bf16 where the hardware has it and it stays faithful to fp32.
+# auto, fp32, bf16 or int8. auto takes the fastest that stays faithful to fp32; see docs/encoders.md.
 precision: auto
 # Stage 2 cuts utterances into snippets this long. A shorter utterance is one snippet.
 snippet_seconds: 5

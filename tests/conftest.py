@@ -11,6 +11,14 @@ settings.register_profile("quick", max_examples=40, derandomize=True, deadline=N
 settings.load_profile("quick")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A fixture that is dear to make is made by one worker only."""
+    for item in items:
+        for name in {"finished_demo", "trained", "slurm", "embedded"}.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(name))
+
+
 @pytest.fixture(scope="session")
 def real_data():
     if not os.environ.get("ISOGLOSS_TEST_DATA"):

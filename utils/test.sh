@@ -5,4 +5,5 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/../path.sh"
 cd "$ISOGLOSS_ROOT"
 utils/setup.sh dev
-exec python -m pytest "$@"
+# Two workers share the cores, so idle OpenMP threads must not spin.
+OMP_WAIT_POLICY=passive exec python -m pytest -n 2 --dist loadgroup "$@"
