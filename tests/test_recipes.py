@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import layouts
-from helpers import ISOGLOSS, command, isogloss, results, table
+from helpers import isogloss, results, table
 from isogloss import ROOT
 from isogloss.corpora import adi17, aihub_dialect, common_voice, openslr83, pangloss
 from isogloss.data.checks import load_data_dir
@@ -46,11 +46,9 @@ def test_every_recipe_is_run_and_says_how_to_get_its_corpus():
     for script in ROOT.glob("egs/*/local/data.sh"):
         recipe, conf = script.parents[1], Conf()
         conf.add_file(recipe / "conf" / "default.yaml", defines_recipe=True)
-        assert recipe.name in RUNS.keys() | ELSEWHERE or script.with_name("smoke_test.sh").exists()
+        assert recipe.name in RUNS.keys() | ELSEWHERE or script.with_name("fixture.py").exists()
         assert (
-            script.with_name("download.sh").exists()
-            or conf.resolve().access
-            or script.with_name("smoke_test.sh").exists()
+            script.with_name("download.sh").exists() or conf.resolve().access or script.with_name("fixture.py").exists()
         )
     assert "LDC93S1" in isogloss("run", "--recipe", "timit", "--dry-run", "true", fails=True).stderr
 
@@ -141,9 +139,8 @@ def test_a_recipe_runs_to_a_report(recipe, tiny_encoder, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_new_recipe_and_the_guides_pass_their_smoke_tests(tiny_encoder, tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", str(ISOGLOSS.parent), prepend=":")
+def test_a_new_recipe_and_the_guides_pass_their_smoke_tests(tiny_encoder, tmp_path):
     isogloss("new-recipe", tmp_path / "mine")
     assert "exists" in isogloss("new-recipe", tmp_path / "mine", fails=True).stderr
     for recipe in (tmp_path / "mine", ROOT / "egs" / "voxangeles"):
-        assert command(recipe / "local" / "smoke_test.sh", "--encoder", tiny_encoder).stdout.endswith("PASSED\n")
+        assert isogloss("smoke-test", recipe, "--encoder", tiny_encoder).stdout.endswith("PASSED\n")

@@ -180,11 +180,11 @@ def test_time_masking_takes_a_clip_shorter_than_its_mask(tiny_encoder):
 
 def test_kept_posteriors_are_not_decoded_again(trained, tmp_path, caplog):
     caplog.set_level("INFO", "isogloss")
-    model, chosen = load_model(str(trained)), Conf().resolve().recognize
+    model, chosen = load_model(str(trained)), Conf(["recognize.precision=fp32"]).resolve().recognize
     old, new = (Stretch(write_audio(tmp_path / f"{n}.wav", speak(["a", "iː"] * n)), 0, 0.32 * n) for n in (2, 3))
     (first := Decoding([old], model, chosen, tmp_path / "first", posteriors=True)).compute(0)
     first.marks(tmp_path, tmp_path)
     (second := Decoding([old, new], model, chosen, tmp_path / "second", tmp_path, posteriors=True)).compute(0)
     assert "Decoding 1 utterances, and keeping 1" in caplog.text
     np.testing.assert_array_equal(dict(second.results())[old], dict(first.results())[old])
-    assert [mark.token for mark in second.marks(tmp_path / "out", tmp_path)[new]] == ["a", "iː"] * 3
+    assert second.marks(tmp_path / "out", tmp_path)[new] == decode(trained, new.location, new.end, tmp_path) != []

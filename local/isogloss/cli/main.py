@@ -2,7 +2,7 @@
 
 import os
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import REMAINDER, ArgumentParser, Namespace
 from pathlib import Path
 from typing import NoReturn
 
@@ -28,6 +28,9 @@ def _parser() -> ArgumentParser:
     analyses.add_commands(commands)
     add_command(commands, "install-mfa", _install_mfa)
     add_command(commands, "new-recipe", _new_recipe).add_argument("name", metavar="NAME|DIR")
+    smoke_test = add_command(commands, "smoke-test", _smoke_test)
+    smoke_test.add_argument("name", metavar="NAME|DIR")
+    smoke_test.add_argument("options", nargs=REMAINDER, help="for the run")
     data_dirs.add_commands(commands)
     launchers.add_commands(commands)
     steps.add_commands(commands)
@@ -53,4 +56,12 @@ def _new_recipe(options: Namespace) -> None:
     from isogloss.pipeline.scaffold import new_recipe
 
     folder = new_recipe(options.name)
-    print(f"Made {folder}. Rewrite local/prepare.py and local/fixture.py, then run local/smoke_test.sh.")
+    print(f"Made {folder}. Rewrite local/prepare.py and local/fixture.py, then run its smoke test.")
+
+
+def _smoke_test(options: Namespace) -> None:
+    """Run a recipe from stage 1 to a report, on the invented corpus of its local/fixture.py."""
+    from isogloss.pipeline.scaffold import smoke_test
+
+    smoke_test(options.name, options.options)
+    print("PASSED")

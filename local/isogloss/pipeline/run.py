@@ -61,7 +61,7 @@ class Run(Section):
 
 def resolve(options: Namespace) -> Run:
     """Writes nothing."""
-    recipe = _find_recipe(options.recipe)
+    recipe = find_recipe(options.recipe)
     workdir = Path(options.workdir or recipe).expanduser().resolve()
     corpus, standard = (_corpus(options, name, workdir, recipe) for name in ("corpus", "standard_corpus"))
     if standard and not standard.is_dir():
@@ -104,7 +104,7 @@ def _absolute(name: str) -> str:
     return str(path.resolve()) if name not in _KEYWORDS and path.exists() else name
 
 
-def _find_recipe(name: str) -> Path:
+def find_recipe(name: str) -> Path:
     for folder in (ROOT / "egs" / name, Path(name).expanduser()):
         if (folder / "local" / "data.sh").exists():
             return folder.resolve()

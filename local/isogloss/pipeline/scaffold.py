@@ -1,12 +1,17 @@
-"""A new recipe, from egs/TEMPLATE."""
+"""A new recipe from egs/TEMPLATE, and its smoke test."""
 
 import re
 import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from isogloss import IN_CHECKOUT, ROOT
-from isogloss.data.text import read_text, write_text
+from isogloss.data.text import read_json, read_text, write_text
 from isogloss.errors import IsoglossError
+from isogloss.pipeline.run import find_recipe
 
 _TEMPLATE = ROOT / "egs" / "TEMPLATE"
 
@@ -25,3 +30,17 @@ def new_recipe(name: str) -> Path:
     for file in ("README.md", "conf/default.yaml"):
         write_text(folder / file, read_text(_TEMPLATE / file).replace("TEMPLATE", folder.name))
     return folder
+
+
+def smoke_test(name: str, options: Sequence[str]) -> None:
+    """`options` go to the run. After a failure its folder stays, to be looked at."""
+    if not (fixture := (recipe := find_recipe(name)) / "local" / "fixture.py").exists():
+        raise IsoglossError(f"{fixture} is missing. Copy that of egs/TEMPLATE, and adapt it.")
+    scratch = Path(tempfile.mkdtemp(prefix="isogloss-"))
+    corpus, work, isogloss = scratch / "corpus", scratch / "work", Path(sys.executable).with_name("isogloss")
+    run = [isogloss, "run", "--recipe", recipe, "--corpus", corpus, "--workdir", work, "--encoder", "whisper-tiny"]
+    if any(subprocess.call(list(map(str, words))) for words in ([sys.executable, fixture, corpus], [*run, *options])):
+        raise IsoglossError(f"the smoke test failed. Its files are in {scratch}")
+    if read_text(work / "data" / "dropped") or not read_json(work / "exp" / "results.json"):
+        raise IsoglossError(f"the smoke test dropped utterances, or ran no analysis. Its files are in {scratch}")
+    shutil.rmtree(scratch)

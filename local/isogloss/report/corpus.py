@@ -30,7 +30,7 @@ def summary(audit: dict[str, Any]) -> Iterator[Block]:
     answer = (
         "The audit warns of this:" if warnings else "The audit found nothing, but it cannot see microphones or styles."
     )
-    yield Paragraph(f"Could something other than dialect explain these results? {answer}")
+    yield Paragraph(answer, question="Could something other than dialect explain these results?")
     yield from (Paragraph(message, warning=True) for message in warnings)
 
 

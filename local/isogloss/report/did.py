@@ -21,20 +21,26 @@ _NAMES = {
     "encoder": "pretrained encoder",
 }
 _CONDITIONS = {"poor": "without target-domain labels", "rich": "with target-domain labels"}
+_IN_WORDS = {"poor": "if it has had no labels from that set", "rich": "if it has had some"}
+_FEW_SPEAKERS = 10
 _FIGURES = {"accuracy": "accuracy", "eer": "EER", "min_cavg": "min Cavg", "actual_cavg": "actual Cavg"}
 
 
 def summary(results: Results) -> Iterator[Block]:
     part, found = results["headline"], []
     for name, condition in _conditions(results).items():
-        system = _headline(condition)
-        accuracy = _with_interval(condition["systems"][system]["default"][part]["accuracy"])
-        found.append(f"{accuracy}% {_CONDITIONS[name]} ({_name(system)})")
-    channel = ", heard through a simulated telephone line" if results["simulated_channel"] else ""
+        accuracy = condition["systems"][_headline(condition)]["default"][part]["accuracy"]
+        found.append("{value:.0f}% [{low:.0f}%, {high:.0f}%] {0}".format(_IN_WORDS[name], **accuracy))
+    channel, test = ", over a simulated telephone line" * bool(results["simulated_channel"]), results["test"][part]
     yield Paragraph(
-        f"Can a system name the variety in new recordings{channel}? It is right for {', and '.join(found)}. "
-        f"Always naming the commonest gives {results['test'][part]['commonest']:.1f}%."
+        f"Of the test utterances, it gets right {', and '.join(found)}. Always naming the commonest variety gives "
+        f"{test['commonest']:.0f}%.",
+        question=f"Can a system name the variety in another set of recordings{channel}?",
     )
+    if test["speakers"] < _FEW_SPEAKERS:
+        yield Paragraph(
+            f"The test set's speakers are few ({test['speakers']}), so those intervals may be too narrow.", True
+        )
     if results["shared"] and part == "all":
         yield Paragraph("Every test utterance shares a speaker or a recording with the training data.", warning=True)
 

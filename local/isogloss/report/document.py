@@ -19,6 +19,8 @@ class Heading:
 class Paragraph:
     text: str
     warning: bool = False
+    question: str = ""
+    """What it answers, set in bold before it."""
 
 
 class Spoken(NamedTuple):

@@ -13,6 +13,7 @@ from isogloss.report.landscape_paper import paper_blocks
 type Results = dict[str, Any]
 
 _MOST_MEMBERS_SHOWN = 6
+_CLOSE = "Which varieties are close?"
 
 
 def summary(results: Results) -> Iterator[Block]:
@@ -20,21 +21,23 @@ def summary(results: Results) -> Iterator[Block]:
         yield Paragraph("This is a control run: the labels were shuffled between speakers.", warning=True)
     default = results["default"]
     if default and default["snippet"]["macro_f1"]["low"] <= default["snippet"]["chance"]:
-        yield Paragraph("The result is not clearly above chance, so the distances say little.", warning=True)
+        yield Paragraph("They are not told apart clearly above chance, so their distances say little.", True, _CLOSE)
     elif len((distances := results["distances"])["varieties"]) > 2:
         closest = distances["tree"]["branches"][0]
         yield Paragraph(
-            f"Which varieties are close? The closest pair is {' and '.join(closest['varieties'])}. "
-            f"They form a branch of their own in {closest['support']:.0%} of resamples of the speakers."
+            f"The closest pair is {' and '.join(closest['varieties'])}. "
+            f"They form a branch of their own in {closest['support']:.0%} of resamples of the speakers.",
+            question=_CLOSE,
         )
     if default:
         snippet, recording = default["snippet"], default["recording"]
         yield Paragraph(
-            f"How well can the {len(default['varieties'])} varieties be told apart? For {default['disjoint']}s that it "
+            f"For {default['disjoint']}s that it "
             f"has not heard, a classifier names the right one for {as_per_cent(snippet['accuracy'])} of short "
             f"snippets, and {as_per_cent(recording['accuracy'])} of whole recordings. With all varieties counting "
             f"alike, its macro-F1 per snippet is {snippet['macro_f1']['value']:.2f}, against {snippet['chance']:.2f} "
-            "by guessing. Brackets give 95% intervals."
+            "by guessing. Brackets give 95% intervals.",
+            question=f"How well can the {len(default['varieties'])} varieties be told apart?",
         )
         if default["disjoint"] != "speaker":
             yield Paragraph("The corpus names no speakers, so the classifier may be recognising voices.", warning=True)

@@ -31,7 +31,8 @@ def dendrogram(distances: dict[str, Any]) -> Figure:
         # The root holds every variety in every replicate.
         if size < len(names):
             support = f"{branch['support']:.0%}"
-            label = axes.annotate(support, nodes[-1], (-3, 0), textcoords="offset points", ha="right", va="center")
+            side, shift = ("right", -3) if height > 0.08 * tree["linkage"][-1][2] else ("left", 3)
+            label = axes.annotate(support, nodes[-1], (shift, 0), textcoords="offset points", ha=side, va="center")
             label.set(size=8, bbox={"facecolor": "white", "edgecolor": "none", "pad": 0.5})
     axes.set_yticks(range(len(names)), [names[leaf] for leaf in order])
     axes.set(xlabel="distance", xlim=(0, None), ylim=(len(names) - 0.5, -0.5))

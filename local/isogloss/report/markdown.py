@@ -16,8 +16,8 @@ def _markdown(block: Block) -> str:
     match block:
         case Heading(text, level):
             return f"{'#' * level} {_escape(text)}"
-        case Paragraph(text, warning):
-            return f"{'> ' * warning}{_escape(text)}"
+        case Paragraph(text, warning, question):
+            return "> " * warning + f"**{_escape(question)}** " * bool(question) + _escape(text)
         case Table(header, rows, text_columns):
             rule = ["---" if column < text_columns else "--:" for column in range(len(header))]
             lines = [map(_escape, header), rule, *(map(_escape, row) for row in rows)]

@@ -25,7 +25,7 @@ def summary(results: Results) -> Iterator[Block]:
         nothing = "no sound differs clearly." if default["tests"] else "no sound could be tested."
         some = f" of {len(by_variety)}" * (len(by_variety) > len(marked))
         answer = f"these are the clearest changes in {len(marked)}{some} varieties." if marked else nothing
-        yield Paragraph(f"Which sounds mark each variety? Against {results['reference']}, {answer}")
+        yield Paragraph(f"Against {results['reference']}, {answer}", question="Which sounds mark each variety?")
         if marked:
             yield Table(
                 ("variety", "standard sound → what is heard (∅ is none), and how often"), marked, text_columns=2

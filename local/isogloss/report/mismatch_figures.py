@@ -86,6 +86,7 @@ def rates_by_place(by_change: Mapping[str, Sequence[Mapping[str, float]]]) -> Fi
         axes.set_title(change)
         axes.margins(0.2)
         axes.tick_params(labelsize=8)
+        axes.locator_params(nbins=4)
         axes.set_aspect(1 / max(np.cos(np.radians(y.mean())), 0.1), adjustable="datalim")
     figure.colorbar(marks, ax=figure.axes, label="rate (%)", shrink=0.7)
     figure.supxlabel("longitude", size=10)

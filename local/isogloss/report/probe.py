@@ -12,6 +12,7 @@ from isogloss.report.landscape import with_interval
 type Results = dict[str, Any]
 
 _SOURCES = {"labels": "the corpus's own labels", "mfa": "MFA", "ctc": "CTC forced alignment"}
+_GROUPS = {"phone": "which phones", "class": "their articulation", "variety": "the variety", "speaker": "the speaker"}
 _MOST_RANKED = 5
 
 
@@ -19,8 +20,8 @@ def summary(results: Results) -> Iterator[Block]:
     if "skipped" in (default := results["default"]):
         yield Paragraph(f"The probe could not keep speakers apart: {default['skipped']}.", warning=True)
     elif default["groups"]:
-        scores = ", ".join(f"{group} {with_interval(one['score'])}" for group, one in default["groups"].items())
-        yield Paragraph(f"What does the embedding of a few phones reveal? From 0 by chance to 1: {scores}.")
+        scores = ", ".join(f"{_GROUPS[group]} {one['score']['value']:.2f}" for group, one in default["groups"].items())
+        yield Paragraph(f"From 0 by chance to 1: {scores}.", question="What does the embedding of a few phones reveal?")
 
 
 def section(results: Results) -> Iterator[Block]:

@@ -1,1 +1,1 @@
-"""The factorized hierarchical variational autoencoder (Hsu, Zhang and Glass, 2017)."""
+"""The factorized hierarchical variational autoencoder."""
