@@ -103,6 +103,7 @@ def test_textgrid_tiers_become_their_speakers_segments(corpus):
         ["ann", "n", "hello", "wav_a_wav 0 1"],
         ["bo", "s", "hi", "wav_a_wav 1 2"],
     ]
+    assert "wav_a_wav-me" in table(corpus.with_name("out") / "excluded")
     with pytest.raises(IsoglossError, match=r"set corpus\.tiers to some of: Ann, Bo, me"):
         listed(corpus, {"metadata.csv": "file,speaker,variety\na.wav,Cy,n\n"})
 
@@ -154,3 +155,10 @@ def test_a_corpus_without_speakers_or_words_gets_a_report_that_says_so(tiny_enco
     assert list(found) == ["landscape", "did"] and found["landscape"]["default"]["disjoint"] == "recording"
     assert "Not run: the corpus has no transcripts" in report and "neither phone labels nor transcripts" in report
     assert "Speakers are unknown" in report and "share no speakers" not in report
+
+
+def test_coordinates_take_a_decimal_comma_and_must_be_on_earth(corpus):
+    data = listed(corpus, {"metadata.csv": "file;variety;Lat;Lon\na;n;45,5;-3\né;s;;\n"})
+    assert list(data["utt2place"].values()) == ["45.5 -3", ""]
+    with pytest.raises(IsoglossError, match="csv:2: '120 45' is no place"):
+        listed(corpus, {"metadata.csv": "file,variety,latitude,longitude\na,n,120,45\n"})

@@ -209,15 +209,11 @@ def test_mgb3_runs_every_system_and_the_test_set_steers_none(small_mgb3, tiny_en
         assert isogloss("identify", moved, new).stdout.split("\t")[1] == "LAV"
 
     def learnt():
-        return {
-            path: path.read_bytes()
-            for path in work.glob("exp/did/*/*/held_out.raw_scores")
-            if "encoder" not in str(path.parent.name)
-        }
+        return {path: path.read_bytes() for path in work.glob("exp/did/*/*/held_out.raw_scores")}
 
     before, reference = learnt(), small_mgb3 / "data/test.MGB3/reference"
     reference.write_text(reference.read_text().replace(" 1\n", " 2\n"))
     for seed, path in enumerate(sorted((small_mgb3 / "wav" / "test.MGB3").iterdir())):
         write_audio(path, chirps(0, seed))
     isogloss(*words)
-    assert learnt() == before and len(before) == 16
+    assert learnt() == before and len(before) == 18

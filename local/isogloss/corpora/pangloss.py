@@ -39,31 +39,27 @@ def prepare(corpus: Path, out: Path, settings: Settings) -> None:
     record_of = {stem: record for record in catalogue if record.is_audio for stem in record.stems if stem in audio}
     given, listing = _given(corpus / "dialects.csv", audio), Listing()
     speaker_of, seen = _joined(record.speakers for record in record_of.values()), dict[str, str]()
+    groups = {name: variety.group for name, variety in settings.varieties.items()}
     # WAV before MP3, for a recording that was fetched as both.
     for stem, path in sorted(audio.items(), key=lambda item: item[1].suffix.lower() != ".wav"):
         recording, record, row = label_id(stem), record_of.get(stem), given.get(stem, {})
-        linked = [by_name[name] for name in sorted(record.links & by_name.keys())] if record else []
-        stems = [*(own for one in linked for own in one.stems), stem]
-        annotation = next((annotations[own] for own in stems if own in annotations), None)
-        variety = label_id(row.get("variety", "")) if given else _variety([record, *linked] if record else [], settings)
+        records = [record, *(by_name[name] for name in sorted(record.links & by_name.keys()))] if record else []
+        stems = [*(own for one in records for own in one.stems), stem]
+        annotation = next((read_xml(annotations[own]) for own in stems if own in annotations), None)
+        variety = label_id(row.get("variety", "")) if given else _variety(records, settings)
         if record and seen.setdefault(record.name, stem) != stem:
             listing.excluded[recording] = f"it is a copy of {seen[record.name]}"
         elif not variety:
-            listing.excluded[recording] = (
-                "dialects.csv lacks it" if given else "no catalogue record puts it in corpus.varieties"
-            )
-        elif annotation and pangloss_xml.kind_of(read_xml(annotation)) == "WORDLIST":
+            listing.excluded[recording] = f"{'dialects.csv' if given else 'the catalogue'} gives it no known variety"
+        elif annotation is not None and pangloss_xml.kind_of(annotation) == "WORDLIST":
             listing.excluded[recording] = "it is a word list"
         else:
-            named = label_id(row.get("speaker", "")) or (record and record.speakers and speaker_of[record.speakers[0]])
-            group = label_id(row.get("group", "")) or (
-                variety in settings.varieties and settings.varieties[variety].group
-            )
-            for utterance, (segment, text) in _cut(
-                recording, read_xml(annotation) if annotation and settings.sentences else None, listing
-            ).items():
-                name = f"{named}-{utterance}" if named else utterance
-                listing.add(name, named or recording, variety, path, segment, text=text, lang2group=group or None)
+            people = [speaker_of[name] for name in record.speakers] if record else []
+            speaker = label_id(row.get("speaker", "")) or next(iter(people), "")
+            group = label_id(row.get("group", "")) or groups.get(variety)
+            for name, (segment, text) in _cut(recording, annotation if settings.sentences else None, listing).items():
+                utterance = f"{speaker}-{name}" if speaker else name
+                listing.add(utterance, speaker or recording, variety, path, segment, text=text, lang2group=group)
     listing.write(out, f"{corpus} holds no recording of a known variety. Add the catalogue's XML, or a dialects.csv.")
 
 

@@ -29,7 +29,6 @@ class Record(NamedTuple):
 class Sentence(NamedTuple):
     start: str
     end: str
-    who: str
     text: str
 
 
@@ -63,7 +62,7 @@ def sentences(root: Element) -> Iterator[Sentence]:
         forms = sorted(sentence.iterfind("{*}FORM"), key=lambda form: form.get("kindOf") != "phono")
         times = {} if (audio := sentence.find("{*}AUDIO")) is None else audio.attrib
         text = "".join(forms[0].itertext()) if forms else ""
-        yield Sentence(times.get("start", ""), times.get("end", ""), sentence.get("who", ""), text)
+        yield Sentence(times.get("start", ""), times.get("end", ""), text)
 
 
 def _texts(record: Element, tag: str) -> list[str]:

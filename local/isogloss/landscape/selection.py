@@ -47,7 +47,7 @@ def select(
     def best(view: View, judges: list[Contest], train: _Trainer, values: Sequence[float]) -> list[Candidate]:
         vectors = load(view)
         # Only for precision: the classifiers centre their own training data, and score the same without this.
-        centres[view] = vectors.mean(0, dtype=np.float64).astype(np.float32)
+        centres[view] = vectors[sample.rows].mean(0, dtype=np.float64).astype(np.float32)
         by_fold = [vectors[sample.rows[own]] - centres[view] for own in members]
         del vectors
         fits = train(by_fold, [sample.variety.codes[own] for own in members], values)

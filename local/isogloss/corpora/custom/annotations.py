@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import NamedTuple
 
 from isogloss.corpora.custom.item import Item
 from isogloss.data.labels import label_id
@@ -16,7 +17,13 @@ SUFFIXES = (".textgrid", ".eaf", ".lab", ".phn", ".txt")
 _TIMED_LINE = re.compile(r"\s*\d+[ \t]+\d+[ \t]+\S+([ \t]+-?\d.*)?[ \t]*(\n|$)")
 
 
-def annotated(items: Sequence[Item], beside: Mapping[str, Path], patterns: Sequence[str]) -> list[Item]:
+class Annotated(NamedTuple):
+    items: list[Item]
+    others: Sequence[Tier] = ()
+    """The tiers of utterances that were left out."""
+
+
+def annotated(items: Sequence[Item], beside: Mapping[str, Path], patterns: Sequence[str]) -> Annotated:
     """`items` are one recording's, and `beside` has its files by suffix. A table's own times and text come first."""
     grid = read_textgrid(beside[".textgrid"]) if ".textgrid" in beside else []
     plain = {suffix: read_text(beside[suffix]) for suffix in (".lab", ".txt") if suffix in beside}
@@ -24,24 +31,22 @@ def annotated(items: Sequence[Item], beside: Mapping[str, Path], patterns: Seque
     timed += [beside[".textgrid"]] if sum(bool(PHONE_TIER.search(tier.name)) for tier in grid) == 1 else []
     items = [item._replace(labels=next(iter(timed), beside.get(".phn"))) for item in items]
     if all((item.start, item.end) == (0, None) for item in items):
-        source = beside.get(".eaf") or beside.get(".textgrid")
-        if source and (cut := _utterances(items, read_elan(source) if ".eaf" in beside else grid, source, patterns)):
-            return cut
+        if source := beside.get(".eaf") or beside.get(".textgrid"):
+            cut = _utterances(items, read_elan(source) if ".eaf" in beside else grid, source, patterns)
+            if cut.items:
+                return cut
         text = next((text for text in plain.values() if not _TIMED_LINE.match(text)), "")
         items = [item._replace(text=item.text or text) for item in items]
-    word_tiers = [tier for tier in grid if WORD_TIER.search(tier.name)]
-    return (
-        [item._replace(text=item.text or _words(item, *word_tiers)) for item in items]
-        if len(word_tiers) == 1
-        else items
-    )
+    if len(word_tiers := [tier for tier in grid if WORD_TIER.search(tier.name)]) == 1:
+        items = [item._replace(text=item.text or _words(item, *word_tiers)) for item in items]
+    return Annotated(items)
 
 
 def _words(item: Item, tier: Tier) -> str:
     return " ".join(m.token for m in tier.marks if item.start <= (m.start + m.end) / 2 < (item.end or float("inf")))
 
 
-def _utterances(items: Sequence[Item], tiers: list[Tier], source: Path, patterns: Sequence[str]) -> list[Item]:
+def _utterances(items: Sequence[Item], tiers: list[Tier], source: Path, patterns: Sequence[str]) -> Annotated:
     """A tier is taken only if its speaker is clear, so that an interviewer never passes for the variety."""
     tiers = [tier for tier in tiers if tier.marks]
     if patterns:
@@ -63,9 +68,11 @@ def _utterances(items: Sequence[Item], tiers: list[Tier], source: Path, patterns
             f"{source}: which tiers hold the utterances is unclear. Name each as its speaker in the table, or set "
             f"corpus.tiers to some of: {', '.join(tier.name for tier in tiers)}"
         )
-    return [
+    cut = [
         item._replace(origin=f"{source}, tier {tier.name}", text=mark.token, start=mark.start, end=mark.end)
         for tier, item in owned
         for mark in tier.marks
         if mark.end > mark.start
     ]
+    taken = {tier.name for tier, _ in owned}
+    return Annotated(cut, [tier for tier in wanted if tier.name not in taken])

@@ -1,5 +1,6 @@
 """Stage 1 of the custom recipe: find the corpus's layout, and give everything in it a safe id."""
 
+import os
 import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -28,9 +29,8 @@ class Settings(Section):
 
 def prepare(corpus: Path, out: Path, settings: Settings) -> None:
     """metadata.csv wins over a wav.scp beside it, so that a corpus that looks like a table cannot run commands."""
-    if (corpus / "wav.scp").exists() and not any(
-        path.stem.lower() == "metadata" for path in corpus.glob("*.?[sS][vV]")
-    ):
+    has_metadata = any(path.stem.lower() == "metadata" for path in corpus.glob("*.?[sS][vV]"))
+    if (corpus / "wav.scp").exists() and not has_metadata:
         list_data_dir(corpus, out)
     else:
         _list_audio(corpus, out, settings)
@@ -49,16 +49,17 @@ def _list_audio(corpus: Path, out: Path, settings: Settings) -> None:
     beside: dict[tuple[Path, str], dict[str, Path]] = {}
     for path in files_in(corpus, annotations.SUFFIXES):
         beside.setdefault((path.parent, stem_of(path)), {})[path.suffix.lower()] = path
-    items = [
-        item
-        for path, own in by_recording.items()
-        for item in annotations.annotated(_distinct(own), beside.get((path.parent, stem_of(path)), {}), settings.tiers)
-    ]
-    names = {
-        path: str(path.relative_to(corpus) if path.is_relative_to(corpus) else path) for path in [*audio, *by_recording]
-    }
-    ids = {kind: safe_ids(getattr(item, kind) for item in items) for kind in ("variety", "speaker", "group")}
-    ids["recording"] = safe_ids(names.values(), exact=True)
+    names = {path: os.path.relpath(path, corpus) for path in [*audio, *by_recording]}
+    ids, items = {"recording": safe_ids(names.values(), exact=True)}, []
+    for path, own in by_recording.items():
+        found, others = annotations.annotated(
+            _distinct(own), beside.get((path.parent, stem_of(path)), {}), settings.tiers
+        )
+        items += found
+        for tier in others:
+            reason = f"the {len(tier.marks)} utterances of tier {tier.name}, which is no listed speaker's"
+            listing.excluded[f"{ids['recording'][names[path]]}-{label_id(tier.name)}"] = reason
+    ids |= {kind: safe_ids(getattr(item, kind) for item in items) for kind in ("variety", "speaker", "group")}
     if table:
         unlisted = (ids["recording"][names[path]] for path in audio if path not in by_recording)
         listing.excluded |= dict.fromkeys(unlisted, f"{table.name} has no usable row for it")
@@ -90,12 +91,8 @@ def _add(listing: Listing, items: Sequence[Item], names: dict[Path, str], ids: d
         group = ids["group"][item.group] if item.group else None
         agree(f"the group of {item.variety}", variety, group, item)
         agree(f"the sex of {item.speaker}", speaker, item.speaker and item.sex, item)
-        agree(
-            "what this audio is labelled with",
-            utterance if times else recording,
-            (speaker, variety, label_id(item.text)),
-            item,
-        )
+        labelled = speaker, variety, label_id(item.text)
+        agree("what this audio is labelled with", utterance if times else recording, labelled, item)
         if utterance not in listing.tables["utt2spk"]:
             segment = None if is_whole else Segment(recording, item.start, item.end)
             split = (item.split or "train") if has_splits else None
