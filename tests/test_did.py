@@ -69,6 +69,12 @@ def test_the_paired_test_agrees_with_scipy_and_counts_speakers():
     assert Judge(truth, truth, 100, 0).compare(right, wrong) == {"value": 100, "low": 100, "high": 100, "p": 0.5}
 
 
+def test_an_interval_has_width_although_the_errors_are_a_classs_only_speaker():
+    truth = np.array([0] * 9 + [1, 2])
+    accuracy = Judge(truth, np.arange(11), 200, 0).figures(np.eye(3)[[0] * 11])["accuracy"]
+    assert accuracy["low"] < 70 < accuracy["value"] < accuracy["high"] == 100
+
+
 def test_units_tell_apart_texts_with_the_same_phones_in_another_order():
     texts = ["ʈʰ a i"] * 3 + ["i a ʈʰ"] * 3
     for units in (0, 6):

@@ -18,7 +18,10 @@ class Judge:
     def __init__(self, truth: np.ndarray, speakers: Sequence[str] | np.ndarray, replicates: int, seed: int) -> None:
         self._truth, self._units = truth, np.unique(speakers, return_inverse=True)[1]
         self._replicates, self._seed = replicates, seed
-        self._bootstrap = SpeakerBootstrap(self._units, truth, replicates, seed)
+        # Drawn within its class, a class's only speaker would never vary, and the intervals would be too narrow.
+        speakers_by_class = np.unique(np.unique([truth, self._units], axis=1)[0], return_counts=True)[1]
+        strata = truth if speakers_by_class.min() > 1 else np.zeros_like(truth)
+        self._bootstrap = SpeakerBootstrap(self._units, strata, replicates, seed)
 
     def figures(self, scores: np.ndarray) -> dict[str, dict[str, float]]:
         trials = Trials(scores, self._truth)

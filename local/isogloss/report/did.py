@@ -88,7 +88,7 @@ def _condition(results: Results, name: str, condition: Results) -> Iterator[Bloc
         f"Systems train on {source:,} source and {target:,} target utterances. {held_out:,} more choose their epochs "
         f"and settings, and calibrate them for equally likely varieties.{fused}"
     )
-    p_of = {pair["second"]: f"{pair['p']:.2g}" for pair in condition["pairs"] if pair["first"] == headline}
+    p_of = {pair["second"]: _p_value(pair["p"]) for pair in condition["pairs"] if pair["first"] == headline}
     rows = [
         (_name(system), *(_with_interval(one["default"][part][key]) for key in _FIGURES), p_of.get(system, ""))
         for system, one in systems.items()
@@ -141,3 +141,7 @@ def _name(system: str) -> str:
 
 def _with_interval(figure: dict[str, float]) -> str:
     return "{value:.1f} [{low:.1f}, {high:.1f}]".format(**figure)
+
+
+def _p_value(p: float) -> str:
+    return f"{p:.3f}" if p >= 0.001 else "< 0.001"

@@ -28,7 +28,9 @@ def summary(results: Results) -> Iterator[Block]:
         yield Paragraph(f"Against {results['reference']}, {answer}", question="Which sounds mark each variety?")
         if marked:
             yield Table(
-                ("variety", "standard sound → what is heard (∅ is none), and how often"), marked, text_columns=2
+                ("variety", "standard sound → what is heard (∅ is none), how often against the reference"),
+                marked,
+                text_columns=2,
             )
         if thin := default["thin_varieties"]:
             yield Paragraph(f"Too few speakers for any finding on sounds: {', '.join(thin)}.", warning=True)
@@ -58,7 +60,7 @@ def _change(row: Results) -> str:
 
 def _in_words(finding: Results) -> str:
     word = next((f", as in “{one['word']}”" for one in finding["examples"] if one["word"]), "")
-    return f"{_change(finding)} ({finding['rate']:.0%}{word})"
+    return f"{_change(finding)} ({finding['rate']:.0%} against {finding['reference_rate']:.0%}{word})"
 
 
 def _context(row: Results) -> str:
@@ -89,8 +91,8 @@ def _findings(default: Results, reference: str) -> Iterator[Block]:
     panels = {name: [(_change(one), one) for one in own[:_MOST_DRAWN]] for name, own in first.items()}
     caption = f"How much more often than in {reference}, over all of a phone's tokens, with 95% intervals.{some}"
     yield Figure("findings", figures.excesses(panels), caption)
-    if arrows := {name: own for name, findings in by_variety.items() if (own := arrows_of(findings))}:
-        caption = "Vowel changes, thicker where they are commoner. Places are the IPA chart's, not measured formants."
+    if arrows := {name: own[:_MOST_DRAWN] for name, all_own in by_variety.items() if (own := arrows_of(all_own))}:
+        caption = "The clearest vowel changes, thicker if commoner. Places are the IPA chart's, not measured formants."
         yield Figure("vowels", vowel_charts(arrows), caption)
     strongest = sorted(default["findings"], key=lambda one: -one["excess_low"])
     if by_place := {_change(one): one["places"] for one in strongest if one.get("places")}:

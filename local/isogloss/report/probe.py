@@ -96,7 +96,9 @@ def _paper(results: Results, paper: Results) -> Iterator[Block]:
         )
         if paper["features"]:
             yield Figure(
-                "probe_paper_features", figures.sorted_bars(paper["features"], "F1 less the dummy's"), "Figures 4 to 6."
+                "probe_paper_features",
+                figures.sorted_bars(paper["features"], "F1 less the dummy's"),
+                "Each feature, as in the paper's Figures 4 to 6.",
             )
     if results["maps"]:
         yield Figure(
