@@ -110,7 +110,7 @@ def test_subset(data, tmp_path, flag, count, expected):
 
 
 def test_parse_options_takes_kaldis_spellings_and_keeps_values_as_text(tmp_path):
-    script = f'stop_stage=1 name=x quiet=false; . {ROOT}/utils/parse_options.sh; echo "$stop_stage|$name|$quiet|$*"'
+    script = f'stop_stage=1 name=x quiet=false; . "{ROOT}/utils/parse_options.sh"; echo "$stop_stage|$name|$quiet|$*"'
     config = write_files(tmp_path, {"c": "stop_stage=7; quiet=true"}) / "c"
 
     def parse(*words, **options):

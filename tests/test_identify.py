@@ -18,7 +18,7 @@ def test_new_audio_is_scored_as_the_pipeline_scored_it_and_bad_files_are_named(f
     assert "silent.wav: it holds no speech" in done.stderr
     assert "absent.wav: cannot open" in done.stderr
     model, store = Model.load(folder), Store(finished_demo / "dump" / "embed")
-    scores = model.scores({view: store.vectors(view) for view in store.views})
+    scores = model.scores(store.vectors)
     for path, line in zip(files, done.stdout.splitlines(), strict=True):
         segment = store.snippets.segment(snippet := f"{path.stem}-0000")
         own = scores[[store.snippets.utterances.index(snippet)]]

@@ -23,11 +23,11 @@ def model_kind(folder: Path) -> object:
 def read_description[T: BaseModel](folder: Path, description: type[T]) -> T:
     """The defaults of `description` give the kind and the format version that it reads."""
     path, fields = folder / "model.json", description.model_fields
-    if (kind := model_kind(folder)) != fields["kind"].default:
-        raise IsoglossError(f"{folder} holds a {kind} model, not a {fields['kind'].default} one. Give another folder.")
-    stored, version = read_json(path), fields["format_version"].default
-    if stored.get("format_version") != version:
+    kind, wanted, version = model_kind(folder), fields["kind"].default, fields["format_version"].default
+    if (stored := read_json(path)).get("format_version") != version:
         raise IsoglossError(f"{path} has format {stored.get('format_version')}, not {version}. Upgrade isogloss.")
+    if kind != wanted:
+        raise IsoglossError(f"{folder} holds a {kind} model, not a {wanted} one. Give another folder.")
     return validated(description, stored, lambda _: str(path))
 
 
