@@ -58,6 +58,7 @@ class Wav2Vec2Peers:
         self._session = onnxruntime.InferenceSession(quantised, options)
         hints = {
             "PERFORMANCE_HINT": "THROUGHPUT",
+            "NUM_STREAMS": str(core_count()),
             "INFERENCE_PRECISION_HINT": "f32" if torch.float32 == NARROW else "bf16",
         }
         self._compiled = openvino.Core().compile_model(exported, "CPU", hints)

@@ -39,7 +39,7 @@ def compare(
 ) -> bool:
     view, speech, generator = (
         View(checkpoint.depth, "mean"),
-        speak(TEXT, Voice("en-gb+m3"))[0],
+        speak(TEXT, Voice("en-us+m3"))[0],
         np.random.default_rng(0),
     )
     embedders = {asked: Embedder(checkpoint, [view], asked, torch.device("cpu")) for asked in ("auto", "int8")}
@@ -59,12 +59,13 @@ def compare(
             embedder.run(clips[:1])
             print(f"isogloss {asked}: loaded, tried and first clip done in {time.perf_counter() - started:.1f} s")
             ways[f"isogloss {asked} ({embedder.precision_for(len(clips[0]))})"] = partial(ours, embedder)
-        few = {label: np.array(way(clips[:2])) for label, way in ways.items()}
+        # This first pass also warms up every stream.
+        vectors = {label: np.array(way(clips)) for label, way in ways.items()}
         taken = race({label: partial(way, clips) for label, way in ways.items()}, rounds)
-        exact = torch.from_numpy(next(iter(few.values())))
+        exact = torch.from_numpy(next(iter(vectors.values())))
         print(f"\n{name}, {case}: audio seconds per second, and cosine to the first row")
         for label in ways:
-            cosine = torch.cosine_similarity(torch.from_numpy(few[label]), exact).min()
+            cosine = torch.cosine_similarity(torch.from_numpy(vectors[label]), exact).min()
             print(f"  {label}: {lengths.sum() / SAMPLE_RATE / taken[label]:.1f}, {cosine:.4f}")
         best_peer, best = min(map(taken.pop, theirs)), min(taken.values())
         met.append(verdict("times the fastest peer", best_peer / best, TARGET))
@@ -73,7 +74,7 @@ def compare(
 
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=40, help="of audio in each round")
+    parser.add_argument("--seconds", type=float, default=20, help="of audio in each round")
     parser.add_argument("--rounds", type=int, default=1)
     options = vars(parser.parse_args())
     print(f"{machine()}; batched transformers and OpenVINO run in {NARROW}")

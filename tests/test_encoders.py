@@ -107,7 +107,7 @@ def test_a_pickle_that_holds_code_is_refused(tiny_encoder, tmp_path):
 
 
 def test_a_batch_that_exhausts_memory_is_halved(tiny_encoder, monkeypatch):
-    model, clips, sizes = embedder(tiny_encoder, "fp32"), [noise(1, seed) for seed in range(7)], []
+    model, clips, sizes = embedder(tiny_encoder, "fp32"), [noise(0.5, seed) for seed in range(7)], []
     expected, process = model.run(clips), model.process
 
     def within_memory(encoder, batch):

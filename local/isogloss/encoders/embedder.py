@@ -21,12 +21,11 @@ class Embedder(Runner[Pooled]):
         views: Sequence[View],
         precision: str,
         device: torch.device,
-        batch_seconds: float | None = None,
     ) -> None:
         self._poolings = {
             layer: [view.pooling for view in own] for layer, own in itertools.groupby(sorted(views), lambda v: v.layer)
         }
-        super().__init__(checkpoint, max(self._poolings), precision, device, batch_seconds)
+        super().__init__(checkpoint, max(self._poolings), precision, device)
 
     @torch.inference_mode()
     def process(self, encoder: Encoder, clips: list[np.ndarray]) -> list[Pooled]:

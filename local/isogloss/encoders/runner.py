@@ -19,6 +19,7 @@ from isogloss.errors import IsoglossError
 from isogloss.machine import core_count, keep_freed_memory
 
 _BATCH_SECONDS = {"cpu": 20.0, "cuda": 120.0}
+_FEWEST_SHARED_SECONDS = 4
 # While the GPU runs one batch, the next is prepared and copied.
 _GPU_STREAMS = 2
 
@@ -34,10 +35,9 @@ class Runner[R](ABC):
         top_layer: int,
         precision: str,
         device: torch.device,
-        batch_seconds: float | None = None,
     ) -> None:
         self._checkpoint, self._top_layer, self._precision, self._device = checkpoint, top_layer, precision, device
-        self._batch_samples = (batch_seconds or _BATCH_SECONDS[device.type]) * SAMPLE_RATE
+        self._batch_samples = _BATCH_SECONDS[device.type] * SAMPLE_RATE
         self._encoders: dict[str, Encoder] = {}
         self._precisions: dict[int, str] = {}
         keep_freed_memory()
@@ -90,8 +90,8 @@ class Runner[R](ABC):
         """Batches of about equal size, since a small last one would waste a pass over the weights."""
         sizes = np.array([len(clips[index]) for index in indices])
         count = np.ceil(sizes.sum() / self._batch_samples)
-        # An odd one out would leave a core idle at the end.
-        count += count > 1 and count % 2
+        # An odd one out would leave a core idle at the end, and a single one would throughout.
+        count += count % 2 and sizes.sum() > _FEWEST_SHARED_SECONDS * SAMPLE_RATE
         numbers = (sizes.cumsum() - sizes / 2) * count // sizes.sum()
         for number in np.unique(numbers):
             yield np.compress(numbers == number, indices).tolist()

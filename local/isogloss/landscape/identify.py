@@ -15,8 +15,6 @@ from isogloss.encoders.checkpoint import find_again
 from isogloss.landscape.model import Model
 
 _SNIPPETS_AT_ONCE = 8
-# Small batches keep every core busy on a single file.
-_BATCH_SECONDS = 10.0
 
 
 @dataclass(eq=False)
@@ -36,8 +34,7 @@ class Identifier:
         from isogloss.encoders.embedder import Embedder
         from isogloss.encoders.loading import pick_device
 
-        batch_seconds = None if gpus else _BATCH_SECONDS
-        self._embedder = Embedder(checkpoint, description.views, "auto", pick_device(gpus), batch_seconds)
+        self._embedder = Embedder(checkpoint, description.views, "auto", pick_device(gpus))
 
     def identify(self, paths: Iterable[Path]) -> Iterator[dict[str, float] | str]:
         """For each file in turn, the probability of each variety, or the reason why there is none."""

@@ -7,6 +7,7 @@ import platform
 import shutil
 import time
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from isogloss import __version__
 from isogloss.data.text import read_json, write_json
 from isogloss.digests import digest, file_digest, files_under, size_and_time
 from isogloss.errors import IsoglossError
+from isogloss.machine import core_count
 
 FORMAT_VERSION = 1
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "torch", "espnet", "panphon", "soundfile", "soxr")
@@ -86,10 +88,10 @@ class Output:
         write_json(self.aside / ".fingerprint.json", fingerprint)
 
     def publish(self) -> None:
-        files = {
-            name: {"stat": size_and_time(self.aside / name), "sha256": file_digest(self.aside / name)}
-            for name in files_under(self.aside)
-        }
+        paths = {name: self.aside / name for name in files_under(self.aside)}
+        with ThreadPoolExecutor(core_count()) as pool:
+            digests = dict(zip(paths, pool.map(file_digest, paths.values()), strict=True))
+        files = {name: {"stat": size_and_time(path), "sha256": digests[name]} for name, path in paths.items()}
         fingerprint = read_json(self.aside / ".fingerprint.json")
         stamp = {"format_version": FORMAT_VERSION, "fingerprint": fingerprint, "versions": versions(), "files": files}
         write_json(self.aside / ".stamp.json", stamp)
