@@ -8,13 +8,10 @@ from isogloss.pipeline.stages import STAGES
 from timing import machine, time_command, verdict
 
 # Training is cut short, since its cost is set by the number of steps rather than by the corpus.
-SETTINGS = ("download.voices=8", "download.standard_voices=8", "download.standard_sentences=8", "recognizer.epochs=8")
-SETTINGS += (
-    "fhvae.epochs=2",
-    "fhvae.steps=20",
-    "did.network.epochs=2",
-    "did.network.steps=20",
-    "recognizer.batch_size=2",
+SETTINGS = (
+    *("download.voices=8", "download.standard_voices=8", "download.standard_sentences=16", "recognizer.batch_size=2"),
+    *("recognizer.head_learning_rate=0.003", "fhvae.epochs=2", "fhvae.steps=20"),
+    *("did.network.epochs=2", "did.network.steps=20"),
 )
 PER_UTTERANCE = ("2 embed", "6 recognize", "10 features", "11 fhvae")
 
