@@ -144,3 +144,13 @@ def test_a_new_recipe_and_the_guides_pass_their_smoke_tests(tiny_encoder, tmp_pa
     assert "exists" in isogloss("new-recipe", tmp_path / "mine", fails=True).stderr
     for recipe in (tmp_path / "mine", ROOT / "egs" / "voxangeles"):
         assert isogloss("smoke-test", recipe, "--encoder", tiny_encoder).stdout.endswith("PASSED\n")
+
+
+@pytest.mark.slow
+def test_voxangeles_is_fetched_and_its_unknown_speakers_support_no_claim(real_data, tiny_encoder, tmp_path):
+    mirror = (real_data / "voxangeles" / "data" / "audited_aligned").as_uri()
+    options = "--set", f"download.base={mirror}", "--encoder", tiny_encoder, "--workdir", tmp_path
+    isogloss("run", "--recipe", "voxangeles", *options)
+    found = results(tmp_path)
+    assert len(table(tmp_path / "data/all/utt2spk")) == 258
+    assert found["landscape"]["default"] is None and "skipped" in found["probe"]["default"]

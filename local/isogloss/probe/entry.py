@@ -47,7 +47,8 @@ def probe_stage(
 ) -> None:
     data, store = load_data_dir(data_dir / "all", needed=("utt2spk", "utt2lang")), Store(store_dir)
     source = store.snippets["utt2uniq"]
-    labels = {name: {chunk: data[name][own] for chunk, own in source.items()} for name in ("utt2spk", "utt2lang")}
+    inherited = data.tables.keys() & {"utt2spk", "utt2lang", "utt2source"}
+    labels = {name: {chunk: data[name][own] for chunk, own in source.items()} for name in inherited}
     usual = View(*store.description["usual_view"])
     main = usual if settings.layer == "auto" else View(settings.layer, "mean")
     if main not in store.views:

@@ -65,9 +65,13 @@ def section(results: Results) -> Iterator[Block]:
             f"default figures are for the other {results['test']['unshared']['utterances']:,}.",
             warning=True,
         )
-    for name, condition in _conditions(results).items():
+    for name, condition in results["conditions"].items():
         yield Heading(f"Resource-{name}: {_CONDITIONS[name]}", 3)
-        yield from _condition(results, name, condition)
+        for reason in dict.fromkeys(condition["not_run"].values()):
+            absent = "; ".join(_name(system) for system, own in condition["not_run"].items() if own == reason)
+            yield Paragraph(f"Not run, since {reason}: {absent}.")
+        if condition["systems"]:
+            yield from _condition(results, name, condition)
     yield Heading("Across conditions", 3)
     curves = {
         f"resource-{name}": {_name(system): one["det"] for system, one in condition["systems"].items()}
@@ -110,9 +114,6 @@ def _condition(results: Results, name: str, condition: Results) -> Iterator[Bloc
             for duration, one in durations.items()
         ]
         yield Table((f"{_name(headline)}, by duration", "utterances", *_FIGURES.values()), by_duration)
-    for reason in dict.fromkeys(condition["not_run"].values()):
-        absent = "; ".join(_name(system) for system, own in condition["not_run"].items() if own == reason)
-        yield Paragraph(f"Not run, since {reason}: {absent}.")
     for system, one in systems.items():
         if one["unscored"]:
             yield Paragraph(

@@ -21,7 +21,7 @@ def leaf_order(distances: dict[str, Any]) -> list[int]:
 @drawn
 def dendrogram(distances: dict[str, Any]) -> Figure:
     names, tree, order = distances["varieties"], distances["tree"], leaf_order(distances)
-    figure = Figure((7, 0.9 + 0.34 * len(names)))
+    figure = Figure((7, 0.9 + (0.34 if len(names) <= _MOST_IN_LEGEND else 0.18) * len(names)))
     axes = figure.subplots()
     nodes = [(0.0, float(order.index(leaf))) for leaf in range(len(names))]
     for (left, right, height, size), branch in zip(tree["linkage"], tree["branches"], strict=True):
@@ -44,7 +44,8 @@ def dendrogram(distances: dict[str, Any]) -> Figure:
 @drawn
 def variety_map(distances: dict[str, Any]) -> Figure:
     names, found = distances["varieties"], distances["map"]
-    figure = Figure((8, 5.5))
+    crowded = len(names) > _MOST_IN_LEGEND
+    figure = Figure((10, 10) if crowded else (8, 5.5))
     axes = figure.subplots()
     speakers = found["speakers"][:: len(found["speakers"]) // _MOST_SPEAKERS_DRAWN + 1]
     large = []
@@ -57,7 +58,7 @@ def variety_map(distances: dict[str, Any]) -> Figure:
             axes.scatter(
                 place[0],
                 place[1],
-                150,
+                60 if crowded else 150,
                 colour(index),
                 marker=marker(index),
                 edgecolors="black",
@@ -65,9 +66,9 @@ def variety_map(distances: dict[str, Any]) -> Figure:
                 urls=tips([name]),
             )
         )
-        if len(names) > _MOST_IN_LEGEND:
-            axes.annotate(name, place, (7, 7), textcoords="offset points", size=7)
-    if len(names) <= _MOST_IN_LEGEND:
+        if crowded:
+            axes.annotate(name, place, (4, 4), textcoords="offset points", size=7)
+    if not crowded:
         figure.legend(large, names, loc="outside right upper", frameon=False, markerscale=0.7)
     first, second = (f"axis {axis} ({share:.0%} of the spread)" for axis, share in enumerate(found["shares"], start=1))
     axes.set(xlabel=first, ylabel=second)
