@@ -61,7 +61,8 @@ class Picture:
             try:
                 return self._saved("pdf", {"CreationDate": None})
             except UserWarning as error:
-                remedy = f"Install one of {', '.join(_FONTS[1:])}, and clear matplotlib's cache; or set report.figures to svg."
+                fonts = " or ".join(_FONTS[1:])
+                remedy = f"Install {fonts}, and clear matplotlib's cache; or set report.figures to svg."
                 raise IsoglossError(f"a PDF figure would lack a letter: {error} {remedy}") from None
 
     @property
