@@ -1,5 +1,6 @@
 """Stretches of frames, read from their arks as they are needed."""
 
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -41,6 +42,12 @@ class Frames:
         """All of an utterance that is shorter."""
         start = int(generator.integers(max(self.length(key) - frames, 0) + 1))
         return Piece(key, start, min(start + frames, self.length(key)))
+
+    def equal_pieces(self, key: str, longest: int) -> list[Piece]:
+        """All of an utterance, in as few pieces as `longest` allows."""
+        length = self.length(key)
+        edges = np.linspace(0, length, -(-length // longest) + 1).astype(int).tolist()
+        return [Piece(key, *span) for span in itertools.pairwise(edges)]
 
     def padded(self, pieces: Sequence[Piece]) -> tuple[np.ndarray, np.ndarray]:
         """[pieces, frames, width] with zeros after each piece, and the pieces' lengths."""

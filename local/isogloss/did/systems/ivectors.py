@@ -1,6 +1,5 @@
 """i-vectors by Kaldi's programs: a diagonal UBM and a total variability model, on 20 cepstra with their deltas."""
 
-import itertools
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -10,6 +9,7 @@ import numpy as np
 
 from isogloss.data.arks import Matrices, ark_writer, read_ark
 from isogloss.data.tables import write_table
+from isogloss.did.frames import Frames
 from isogloss.did.settings import IvectorSettings
 from isogloss.machine import core_count
 from isogloss.phones import mfa
@@ -23,11 +23,12 @@ _FRAMES_A_COMPONENT, _UBM_ITERATIONS = 500, 15
 
 
 def train_extractor(mfcc: Matrices, keys: Sequence[str], settings: IvectorSettings, scratch: Path, out: Path) -> None:
-    pieces: dict[str, str] = {}
-    for key in keys:
-        length = mfcc.length(key)
-        edges = np.linspace(0, length, -(-length // settings.training_frames) + 1).astype(int)
-        pieces |= {f"{key}-{a}": f"{mfcc.places[key]}[{a}:{b - 1}]" for a, b in itertools.pairwise(edges)}
+    frames = Frames(mfcc)
+    pieces = {
+        f"{key}-{start}": f"{mfcc.places[key]}[{start}:{stop - 1}]"
+        for key in keys
+        for _, start, stop in frames.equal_pieces(key, settings.training_frames)
+    }
     write_table(scratch / "frames.scp", pieces)
     threads, components = f"--num-threads={core_count()}", settings.components
     sizes = f"--num-gauss={components}", f"--num-frames={_FRAMES_A_COMPONENT * components}"

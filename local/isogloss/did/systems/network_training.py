@@ -84,11 +84,7 @@ class NetworkTraining:
     @functools.cached_property
     def _validation(self) -> list[tuple[Piece, ...]]:
         """Long utterances are cut up, since a few dozen decisions could not tell epochs apart."""
-        pieces = []
-        for key in self.held_out:
-            length = self.frames.length(key)
-            edges = np.linspace(0, length, -(-length // _VALIDATION_FRAMES) + 1).astype(int).tolist()
-            pieces += [Piece(key, *span) for span in itertools.pairwise(edges)]
+        pieces = [piece for key in self.held_out for piece in self.frames.equal_pieces(key, _VALIDATION_FRAMES)]
         pieces = sorted(pieces[:: len(pieces) // _MOST_VALIDATED + 1], key=lambda piece: piece.stop - piece.start)
         return list(itertools.batched(pieces, self.settings.batch_size))
 
