@@ -1,126 +1,95 @@
-"""Other ways to run an encoder, each with the settings that suit it."""
+"""transformers' encoders, as a careful script would call them."""
 
 import itertools
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from copy import deepcopy
-from functools import partial
-from pathlib import Path
 
 import numpy as np
-import onnxruntime
-import openvino
 import torch
-from onnxruntime.quantization import QuantType, quantize_dynamic
-from transformers import Wav2Vec2FeatureExtractor, Wav2Vec2Model, WhisperFeatureExtractor
-from transformers.models.whisper.modeling_whisper import WhisperEncoder
+import torch.nn.functional as F
+from transformers import AutoConfig, AutoModel, Wav2Vec2FeatureExtractor, WhisperFeatureExtractor
 
-from isogloss.data.audio import SAMPLE_RATE
-from isogloss.encoders.ops import has_native_bf16
-from isogloss.machine import core_count
+RATE = 16_000
 
 type Clips = Sequence[np.ndarray]
 type Way = Callable[[Clips], list[np.ndarray]]
 """To each clip's mean of the top layer."""
 
-NARROW = torch.bfloat16 if has_native_bf16(torch.device("cpu")) else torch.float32
-_prepare = partial(Wav2Vec2FeatureExtractor(return_attention_mask=True), sampling_rate=SAMPLE_RATE, padding=True)
+
+def like_lengths(clips: Clips, size: int) -> list[tuple[int, ...]]:
+    return list(itertools.batched(sorted(range(len(clips)), key=lambda index: -len(clips[index])), size))
 
 
 def batched(encode: Way, size: int, streams: int = 1) -> Way:
-    """Batches of like lengths."""
-
     def way(clips: Clips) -> list[np.ndarray]:
-        order = sorted(range(len(clips)), key=lambda index: -len(clips[index]))
-        batches = ([clips[index] for index in batch] for batch in itertools.batched(order, size))
+        order = like_lengths(clips, size)
+        batches = ([clips[index] for index in batch] for batch in order)
         with ThreadPoolExecutor(streams) as pool:
-            found = dict(zip(order, itertools.chain(*(pool.map if streams > 1 else map)(encode, batches)), strict=True))
+            vectors = itertools.chain(*(pool.map if streams > 1 else map)(encode, batches))
+        found = dict(zip(itertools.chain(*order), vectors, strict=True))
         return [found[index] for index in range(len(clips))]
 
     return way
 
 
-class Wav2Vec2Peers:
-    def __init__(self, model: Wav2Vec2Model, folder: Path) -> None:
-        # isogloss's top layer, like transformers' last hidden state, comes before this norm.
-        model.encoder.layer_norm = torch.nn.Identity()
-        self._model, self._narrow = model, model if torch.float32 == NARROW else deepcopy(model).to(NARROW)
-        example = tuple(_prepare([np.ones(8000, np.float32), np.ones(9000, np.float32)], return_tensors="pt").values())
-        axes = {name: {0: "clips", 1: "samples"} for name in ("values", "mask")}
-        exported, quantised = folder / "model.onnx", folder / "int8.onnx"
-        torch.onnx.export(
-            _Masked(model).eval(), example, exported, input_names=list(axes), dynamic_axes=axes, dynamo=False
-        )
-        saturates = not torch.cpu._is_vnni_supported()
-        quantize_dynamic(exported, quantised, ["MatMul"], True, reduce_range=saturates, weight_type=QuantType.QInt8)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(quantised, options)
-        hints = {
-            "PERFORMANCE_HINT": "THROUGHPUT",
-            "NUM_STREAMS": str(core_count()),
-            "INFERENCE_PRECISION_HINT": "f32" if torch.float32 == NARROW else "bf16",
-        }
-        self._compiled = openvino.Core().compile_model(exported, "CPU", hints)
-
-    def ways(self, size: int) -> dict[str, Way]:
-        """The runtimes get one stream a core."""
-        return {
-            "transformers, one clip at a time": batched(partial(self._by_torch, self._model), 1),
-            "transformers, batched": batched(partial(self._by_torch, self._narrow), size * core_count()),
-            "OpenVINO": batched(partial(self._by_runtime, self._by_openvino), size, core_count()),
-            "ONNX Runtime int8": batched(
-                partial(self._by_runtime, partial(self._session.run, None)), size, core_count()
-            ),
-        }
-
-    @torch.inference_mode()
-    def _by_torch(self, model: Wav2Vec2Model, clips: Clips) -> list[np.ndarray]:
-        values, mask = _prepare(list(clips), return_tensors="pt").values()
-        return self._means(model(values.to(model.dtype), attention_mask=mask).last_hidden_state.float().numpy(), clips)
-
-    def _by_openvino(self, inputs: dict[str, np.ndarray]) -> Sequence[np.ndarray]:
-        return self._compiled.create_infer_request().infer(inputs).to_tuple()
-
-    def _by_runtime(
-        self, run: Callable[[dict[str, np.ndarray]], Sequence[np.ndarray]], clips: Clips
-    ) -> list[np.ndarray]:
-        inputs = _prepare(list(clips), return_tensors="np").values()
-        return self._means(run(dict(zip(("values", "mask"), inputs, strict=True)))[0], clips)
-
-    def _means(self, frames: np.ndarray, clips: Clips) -> list[np.ndarray]:
-        return [own[: (len(clip) - 400) // 320 + 1].mean(0) for own, clip in zip(frames, clips, strict=True)]
-
-
-class _Masked(torch.nn.Module):
-    def __init__(self, model: Wav2Vec2Model) -> None:
-        super().__init__()
+class Peer(ABC):
+    def __init__(self, model: torch.nn.Module) -> None:
         self.model = model
 
-    def forward(self, values: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-        return self.model(values, attention_mask=mask).last_hidden_state
+    @abstractmethod
+    def prepare(self, clips: Clips) -> list[torch.Tensor]:
+        """The work of the feature extractor."""
 
-
-class WhisperPeers:
-    """transformers insists on 30 s. At its best, its layers are called directly on the clip's own frames."""
-
-    def __init__(self, encoder: WhisperEncoder) -> None:
-        self._encoder, self._features = encoder, WhisperFeatureExtractor()
-        self._narrow = encoder if torch.float32 == NARROW else deepcopy(encoder).to(NARROW)
-
-    def ways(self, size: int) -> dict[str, Way]:
-        return {
-            "transformers, one clip at a time": batched(partial(self._encode, self._encoder), 1),
-            "transformers, batched": batched(partial(self._encode, self._narrow), size * core_count()),
-        }
+    @abstractmethod
+    def encode(self, *inputs: torch.Tensor) -> torch.Tensor: ...
 
     @torch.inference_mode()
-    def _encode(self, encoder: WhisperEncoder, clips: Clips) -> list[np.ndarray]:
+    def __call__(self, clips: Clips) -> list[np.ndarray]:
+        return list(self.encode(*(one.to(self.model.device) for one in self.prepare(clips))).cpu().numpy())
+
+
+class Wav2Vec2Peer(Peer):
+    def __init__(self, model: torch.nn.Module) -> None:
+        super().__init__(model)
+        # isogloss's top layer, like transformers' last hidden state, comes before this norm.
+        model.encoder.layer_norm = torch.nn.Identity()
+        self._features = Wav2Vec2FeatureExtractor(return_attention_mask=True)
+
+    def prepare(self, clips: Clips) -> list[torch.Tensor]:
+        """Equally long clips get no mask, which allows the fastest attention."""
+        inputs = self._features(list(clips), sampling_rate=RATE, padding=True, return_tensors="pt")
+        return [inputs.input_values] + [inputs.attention_mask] * (len(set(map(len, clips))) > 1)
+
+    def encode(self, values: torch.Tensor, mask: torch.Tensor | None = None) -> torch.Tensor:
+        frames = self.model(values.to(self.model.dtype), attention_mask=mask).last_hidden_state
+        if mask is None:
+            return frames.mean(1, dtype=torch.float32)
+        real = torch.arange(frames.shape[1], device=frames.device) < (mask.sum(1, keepdim=True) - 400) // 320 + 1
+        return (frames * real[..., None]).sum(1, dtype=torch.float32) / real.sum(1, keepdim=True)
+
+
+class WhisperPeer(Peer):
+    """transformers insists on 30 s. At its best, its layers are called directly on the clip's own frames."""
+
+    def __init__(self, model: torch.nn.Module) -> None:
+        super().__init__(model.encoder)
+        self._features = WhisperFeatureExtractor()
+
+    def prepare(self, clips: Clips) -> list[torch.Tensor]:
+        return [self._features(list(clips), sampling_rate=RATE, padding="longest", return_tensors="pt").input_features]
+
+    def encode(self, mels: torch.Tensor) -> torch.Tensor:
         """Padding is not masked, which spares the peer some work."""
-        mels = self._features(list(clips), sampling_rate=SAMPLE_RATE, padding="longest", return_tensors="pt")
-        hidden = torch.nn.functional.gelu(encoder.conv1(mels.input_features.to(encoder.dtype)))
-        hidden = torch.nn.functional.gelu(encoder.conv2(hidden)).mT
-        hidden = hidden + encoder.embed_positions.weight[: hidden.shape[1]]
-        for layer in encoder.layers:
+        hidden = F.gelu(self.model.conv2(F.gelu(self.model.conv1(mels.to(self.model.dtype))))).mT.contiguous()
+        hidden = hidden + self.model.embed_positions.weight[: hidden.shape[1]]
+        for layer in self.model.layers:
             hidden = layer(hidden, None)
-        return list(encoder.layer_norm(hidden).float().mean(1).numpy())
+        return self.model.layer_norm(hidden).mean(1, dtype=torch.float32)
+
+
+def load_peer(folder: str, device: str = "cpu", dtype: torch.dtype = torch.float32) -> Peer:
+    kind = WhisperPeer if AutoConfig.from_pretrained(folder).model_type == "whisper" else Wav2Vec2Peer
+    peer = kind(AutoModel.from_pretrained(folder, dtype=dtype).eval())
+    peer.model.to(device)
+    return peer

@@ -21,7 +21,8 @@ from transformers import Trainer, TrainingArguments, Wav2Vec2FeatureExtractor, W
 import isogloss.training  # noqa: F401  (so that no contestant's imports are timed)
 from isogloss.data.audio import SAMPLE_RATE
 from isogloss.data.datadir import DataDir
-from isogloss.encoders.ops import has_native_bf16
+from isogloss.devices import has_native_bf16
+from isogloss.machine import Hardware
 from isogloss.pipeline.conf import Conf
 from isogloss.recognizer.settings import RecognizerSettings
 from isogloss.recognizer.tuning import Tuning
@@ -91,7 +92,7 @@ def with_isogloss(sets: Path, settings: RecognizerSettings) -> None:
         tuning.cache_frames(gpus=0)
         # Noise teaches nothing, so the model may rightly be refused.
         with mock.patch("isogloss.recognizer.tuning._FEWEST_EMITTED", 0):
-            tuning.train(Path(scratch) / "out", seed=0, gpus=0)
+            tuning.train(Path(scratch) / "out", seed=0, hardware=Hardware())
 
 
 def main() -> bool:

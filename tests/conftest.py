@@ -14,7 +14,11 @@ settings.load_profile("quick")
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """A fixture that is dear to make is made by one worker only."""
+    import torch
+
     for item in items:
+        if item.get_closest_marker("gpu"):
+            item.add_marker(pytest.mark.skipif(not torch.cuda.is_available(), reason="it needs a CUDA GPU"))
         for name in {"finished_demo", "trained", "slurm", "embedded"}.intersection(item.fixturenames):
             item.add_marker(pytest.mark.xdist_group(name))
 
@@ -24,6 +28,20 @@ def real_data():
     if not os.environ.get("ISOGLOSS_TEST_DATA"):
         pytest.skip("ISOGLOSS_TEST_DATA does not name a folder of real corpora")
     return Path(os.environ["ISOGLOSS_TEST_DATA"]).resolve()
+
+
+@pytest.fixture(params=[pytest.param("cuda", marks=pytest.mark.gpu)])
+def gpu():
+    from isogloss.devices import pick_device
+
+    return pick_device(1)
+
+
+@pytest.fixture(params=[pytest.param(0, id="cpu"), pytest.param(1, id="cuda", marks=pytest.mark.gpu)])
+def device(request):
+    from isogloss.devices import pick_device
+
+    return pick_device(request.param)
 
 
 @pytest.fixture(scope="session")

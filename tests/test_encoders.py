@@ -10,6 +10,7 @@ from isogloss.encoders.checkpoint import find_checkpoint
 from isogloss.encoders.embedder import Embedder
 from isogloss.encoders.loading import load_encoder
 from isogloss.encoders.ops import Compute
+from isogloss.encoders.packing import Packing
 from isogloss.encoders.views import View, views_of
 from isogloss.errors import IsoglossError
 
@@ -90,7 +91,9 @@ def test_layers_above_the_highest_asked_for_are_not_loaded(tiny_encoder):
 @pytest.mark.parametrize("size", [1, 40])
 def test_narrow_attention_survives_scores_that_overflow(size):
     projected = (size * torch.randn(30, 48, generator=torch.Generator().manual_seed(0))).bfloat16()
-    rough, exact = (self_attention(p, [20, 10], 2, None, torch.empty(30, 16)) for p in (projected, projected.float()))
+    rough, exact = (
+        self_attention(p, Packing([20, 10], CPU), 2, None, torch.empty(30, 16)) for p in (projected, projected.float())
+    )
     torch.testing.assert_close(rough.float(), exact, atol=0.1 * size, rtol=0)
 
 

@@ -9,6 +9,7 @@ from isogloss.did.fhvae import latents
 from isogloss.did.fhvae.network import Description, Fhvae
 from isogloss.did.fhvae.training import LowerBound, train_fhvae
 from isogloss.did.frames import Frames
+from isogloss.machine import Hardware
 from isogloss.pipeline.conf import Conf
 from isogloss.stored import save_weights, write_description
 
@@ -61,13 +62,15 @@ def test_gradients_from_all_cores_equal_autograds(model, batch, products, least_
 
 
 @pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 1e-4), ("auto", 0.02)])
-def test_frame_rate_latents_are_those_of_each_window(tmp_path, monkeypatch, precision, tolerance):
+def test_frame_rate_latents_are_those_of_each_window(tmp_path, monkeypatch, device, precision, tolerance):
     torch.manual_seed(0)
     save_weights(tmp_path, network := Fhvae(BINS, settings().shape))
     write_description(tmp_path, Description(bins=BINS, shape=settings().shape, log_variance=True, precision=precision))
-    monkeypatch.setitem(latents._WINDOWS_AT_ONCE, "cpu", 30)
+    monkeypatch.setitem(latents._WINDOWS_AT_ONCE, device.type, 30)
+    # cuDNN multiplies in TF32.
+    tolerance = max(tolerance, 2e-3 * (device != CPU))
     fbank = torch.randn(100, BINS)
-    found = latents.Latents(tmp_path, CPU)(fbank.numpy())
+    found = latents.Latents(tmp_path, device)(fbank.numpy())
     for name, expected in zip(("z1", "z2"), plain_fhvae.latents(network, fbank, 1000), strict=True):
         assert found[name].shape == (100, 8)
         rows = np.clip(np.arange(100) - 9, 0, 80)
@@ -75,7 +78,7 @@ def test_frame_rate_latents_are_those_of_each_window(tmp_path, monkeypatch, prec
     np.testing.assert_allclose(found["svector"], expected.mean(0) * 11 / 11.25, atol=tolerance)
 
 
-def test_a_planted_offset_goes_to_z2_and_what_varies_goes_to_z1(tmp_path):
+def test_a_planted_offset_goes_to_z2_and_what_varies_goes_to_z1(tmp_path, device):
     generator = np.random.default_rng(0)
     offsets, sounds = generator.normal(size=(40, BINS // 2)), generator.normal(size=(40, 10, 2)).repeat(60, 1)
     with ark_writer(tmp_path, "fbank", tmp_path) as add:
@@ -85,7 +88,9 @@ def test_a_planted_offset_goes_to_z2_and_what_varies_goes_to_z1(tmp_path):
     matrices = Matrices(tmp_path / "fbank.scp")
     chosen = settings("fhvae.shape.layers=1", "fhvae.table_rows=20", "fhvae.batch_size=64", "fhvae.epochs=6")
     chosen = chosen.model_copy(update={"steps": 60, "learning_rate": 0.02, "decay": True})
-    train_fhvae(Frames(matrices), list(matrices.places), chosen, tmp_path / "epochs", tmp_path / "model", 0, 0)
+    hardware = Hardware(gpus=int(device != CPU))
+    chosen = chosen.model_copy(update={"precision": "auto"}) if hardware.gpus else chosen
+    train_fhvae(Frames(matrices), list(matrices.places), chosen, tmp_path / "epochs", tmp_path / "model", 0, hardware)
     found = list(map(latents.Latents(tmp_path / "model", CPU), map(matrices.rows, matrices.places)))
 
     def explained(name, truth):

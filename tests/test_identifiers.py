@@ -34,28 +34,28 @@ def randomised(module):
     return module.eval()
 
 
-def embed(folder, clips=CLIPS):
+def embed(folder, device, clips=CLIPS):
     (folder / "custom.py").write_text("raise SystemExit('code from the model was run')")
     checkpoint = find_checkpoint(str(folder))
     [view] = views_of(checkpoint, ["last"], ["lid"])
-    return [one.vectors[view] for one in Embedder(checkpoint, [view], "fp32", torch.device("cpu")).run(clips)]
+    return [one.vectors[view] for one in Embedder(checkpoint, [view], "fp32", device).run(clips)]
 
 
 @torch.inference_mode()
-def test_ecapa(tmp_path):
+def test_ecapa(tmp_path, device):
     model = randomised(
         ECAPA_TDNN(60, lin_neurons=256, channels=[32, 32, 32, 32, 96], attention_channels=8, se_channels=8)
     )
     torch.save(model.state_dict(), tmp_path / "embedding_model.ckpt")
     normalise = InputNormalization(norm_type="sentence", std_norm=False)
-    for clip, ours in zip(CLIPS, embed(tmp_path), strict=True):
+    for clip, ours in zip(CLIPS, embed(tmp_path, device), strict=True):
         features = normalise(Fbank(n_mels=60)(torch.from_numpy(clip)[None]), torch.ones(1))
         np.testing.assert_allclose(ours, model(features)[0, 0], atol=2e-3, rtol=1e-3)
-    assert np.isfinite(embed(tmp_path, [noise(0.025)])).all()
+    assert np.isfinite(embed(tmp_path, device, [noise(0.025)])).all()
 
 
 @torch.inference_mode()
-def test_xls_r_with_attentive_pooling(tmp_path):
+def test_xls_r_with_attentive_pooling(tmp_path, device):
     encoder = transformers.AutoModel.from_pretrained(tiny_checkpoint("xls-r", tmp_path)).eval()
     (tmp_path / "model.safetensors").unlink()
     head = randomised(
@@ -63,7 +63,7 @@ def test_xls_r_with_attentive_pooling(tmp_path):
     )
     torch.save({f"model.{name}": tensor for name, tensor in encoder.state_dict().items()}, tmp_path / "wav2vec2.ckpt")
     torch.save(head.state_dict(), tmp_path / "model.ckpt")
-    for clip, ours in zip(CLIPS, embed(tmp_path), strict=True):
+    for clip, ours in zip(CLIPS, embed(tmp_path, device), strict=True):
         frames = encoder(torch.layer_norm(torch.from_numpy(clip), clip.shape)[None]).last_hidden_state
         expected = head[0](torch.layer_norm(frames, frames.shape[1:]).transpose(1, 2))
         np.testing.assert_allclose(ours, expected[0, :, 0], atol=5e-3)

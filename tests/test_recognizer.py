@@ -13,7 +13,9 @@ from isogloss.data.datadir import DataDir
 from isogloss.data.stretches import Stretch
 from isogloss.encoders.checkpoint import find_checkpoint
 from isogloss.encoders.ops import Compute
+from isogloss.encoders.packing import Packing
 from isogloss.errors import IsoglossError
+from isogloss.machine import Hardware
 from isogloss.pipeline.conf import Conf
 from isogloss.recognizer import network
 from isogloss.recognizer.cache import FrameRunner
@@ -60,7 +62,7 @@ def sets(tmp_path_factory):
 def train(sets, chosen, folder, processes=1):
     tuning = Tuning(sets, chosen, folder / "scratch")
     tuning.cache_frames(0)
-    tuning.train(folder, 0, 0, processes)
+    tuning.train(folder, 0, Hardware(cpu_processes=processes))
     return folder / "model"
 
 
@@ -122,16 +124,17 @@ def test_collapse_to_blanks_fails(sets, tiny_encoder, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("precision", ["fp32", "bf16"])
 @pytest.mark.parametrize("architecture", ["base", "xls-r", "wavlm"])
-def test_gradients_equal_transformers(architecture, precision, tmp_path):
+def test_gradients_equal_transformers(architecture, precision, device, tmp_path):
     checkpoint, clip = find_checkpoint(str(tiny_checkpoint(architecture, tmp_path))), noise(1)
     theirs = transformers.AutoModel.from_pretrained(tmp_path).eval()
-    ours = network.Network(checkpoint, range(1, 3), [()] * 4, settings(tmp_path), Compute(CPU, precision)).eval()
+    ours = network.Network(checkpoint, range(1, 3), [()] * 4, settings(tmp_path), Compute(device, precision)).eval()
     values = transformers.Wav2Vec2FeatureExtractor()(clip, sampling_rate=RATE, return_tensors="pt").input_values
-    ours.head(theirs(values, output_hidden_states=True).hidden_states[3][0], [49]).square().sum().backward()
+    top = theirs(values, output_hidden_states=True).hidden_states[3][0].to(device)
+    ours.head(top, Packing([49], device)).square().sum().backward()
     [frames] = FrameRunner(checkpoint, 1, "fp32", CPU).run([clip])
-    ours.scores(torch.from_numpy(frames), [49]).square().sum().backward()
+    ours.scores(torch.from_numpy(frames).to(device), [49]).square().sum().backward()
     for name, parameter in ours.under_saved_names(dict(ours.tuned.named_parameters("tuned"))).items():
-        expected = theirs.get_parameter(name).grad
+        expected = theirs.get_parameter(name).grad.to(device)
         assert (parameter.grad - expected).norm() < (0.01 if precision == "fp32" else 0.2) * expected.norm(), name
 
 
@@ -153,7 +156,10 @@ def test_a_ready_ctc_model_decodes_as_transformers_does(architecture, tmp_path):
 
 def test_the_head_does_not_see_across_clips():
     head, frames = Head(8, 6, 3).eval(), torch.randn(9, 8)
-    torch.testing.assert_close(head(frames, [4, 1, 4]), torch.cat([head(c, [len(c)]) for c in frames.split([4, 1, 4])]))
+    torch.testing.assert_close(
+        head(frames, Packing([4, 1, 4], CPU)),
+        torch.cat([head(c, Packing([len(c)], CPU)) for c in frames.split([4, 1, 4])]),
+    )
 
 
 def test_sentencepiece_units_keep_phones_whole():

@@ -6,7 +6,7 @@ root=$(CDPATH='' cd -- "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 source "$root/conf/cmd.sh"
 
 recipe=demo corpus='' standard_corpus='' workdir=${ISOGLOSS_WORKDIR:-} stage=0 stop_stage=report
-analyses='' encoder='' conf='' set=() nj=1 ngpu=0 cmd=$default_cmd dry_run=false
+analyses='' encoder='' conf='' set=() nj=1 ngpu=0 num_nodes=1 cmd=$default_cmd dry_run=false
 help_message="Usage: ./run.sh [options]
   --recipe NAME|DIR    a folder of egs/, or a recipe of your own (default: $recipe)
   --corpus DIR         where the corpus lies; it is only read
@@ -21,7 +21,8 @@ help_message="Usage: ./run.sh [options]
   --conf NAME|FILE     YAML settings on top of the recipe's: a name in its conf/, or a file
   --set KEY=VALUE      one setting, such as embed.layers=6,8; may be repeated
   --nj N               jobs that share the encoding; one job already uses every core (default: $nj)
-  --ngpu N             GPUs to use (default: $ngpu)
+  --ngpu N             GPUs to use, on each node (default: $ngpu)
+  --num-nodes N        machines that train together, with a scheduler in --cmd (default: $num_nodes)
   --cmd CMD            slurm, or any Kaldi-style job launcher (default: $cmd)
   --dry-run true       say which stages are due, and write nothing"
 # shellcheck source=utils/parse_options.sh
@@ -34,7 +35,7 @@ if [[ -n ${ISOGLOSS_ROOT:-} ]]; then "$ISOGLOSS_ROOT/utils/setup.sh"; fi
 
 options=(--recipe="$recipe" --corpus="$corpus" --workdir="$workdir" --stage="$stage" --stop-stage="$stop_stage"
   --analyses="$analyses" --encoder="$encoder" --conf="$conf" --nj="$nj" --ngpu="$ngpu" --cmd="$cmd"
-  --standard-corpus="$standard_corpus" ${set[@]+"${set[@]/#/--set=}"})
+  --num-nodes="$num_nodes" --standard-corpus="$standard_corpus" ${set[@]+"${set[@]/#/--set=}"})
 if $dry_run; then exec isogloss step plan "${options[@]}"; fi
 
 workdir=$(isogloss step workdir "${options[@]}")
@@ -52,6 +53,8 @@ here() { isogloss step watch "exp/log/$1.log" isogloss launch "exp/log/$1.log" "
 queued() {
   local log=exp/log/$1.JOB.log request=() threads=()
   if [[ $3 -gt 0 ]]; then request=(--gpu "$3"); fi
+  # No scheduler keeps local jobs from crowding the GPUs.
+  if [[ $3 -gt 0 && (${launcher[0]##*/} == run.pl || ${launcher[1]:-} == launch) ]]; then request+=(--max-jobs-run "$ngpu"); fi
   # Kaldi's run.pl starts all jobs at once, and each would take every core.
   if [[ ${launcher[0]##*/} == run.pl ]]; then threads=("OMP_NUM_THREADS=$(($(nproc) > $2 ? $(nproc) / $2 : 1))"); fi
   env ${threads[@]+"${threads[@]}"} isogloss step watch "$log" "${launcher[@]}" ${request[@]+"${request[@]}"} \
@@ -60,6 +63,15 @@ queued() {
 
 # sharded WORK: as --nj jobs, with a GPU each if there are any.
 sharded() { queued "$1" "$nj" $((ngpu > 0)); }
+
+# trained WORK: one network, on all GPUs of all nodes.
+trained() {
+  if [[ $num_nodes -gt 1 ]]; then
+    isogloss step watch "exp/log/$1.JOB.log" isogloss step across "$1" "exp/log/$1.1.log" "${launcher[@]}"
+  else
+    queued "$1" 1 "$ngpu"
+  fi
+}
 
 # direct WORK: light work, which is not worth a place in a queue.
 direct() { here "$1" isogloss step work "$1"; }
@@ -91,7 +103,7 @@ stage_g2p() {
 
 stage_train_recognizer() {
   sharded cache_frames
-  queued train_recognizer 1 "$ngpu"
+  trained train_recognizer
 }
 
 stage_recognize() {
@@ -137,13 +149,13 @@ stage_features() {
 }
 
 stage_fhvae() {
-  queued train_fhvae 1 "$ngpu"
+  trained train_fhvae
   sharded extract_latents
   direct gather_latents
 }
 
 stage_bottleneck() {
-  queued train_bottleneck 1 "$ngpu"
+  trained train_bottleneck
   sharded extract_bottleneck
   direct gather_bottleneck
 }
@@ -152,9 +164,9 @@ stage_ivectors() {
   queued ivectors 1 0
 }
 
-# With GPUs, one job trains each system in turn on all of them.
+# With GPUs, each node takes its systems in turn, and trains each on all its GPUs.
 stage_train_did() {
-  queued train_did $((ngpu > 0 ? 1 : nj)) "$ngpu"
+  queued train_did $((ngpu > 0 ? num_nodes : nj)) "$ngpu"
   direct gather_did
 }
 

@@ -3,6 +3,7 @@
 import logging
 import random
 import shutil
+import sys
 import tempfile
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -19,7 +20,10 @@ from espnet2.train.abs_espnet_model import AbsESPnetModel
 from espnet2.train.distributed_utils import DistributedOption
 from espnet2.train.trainer import Trainer, TrainerOptions
 
+from isogloss.devices import use_gpu
 from isogloss.errors import IsoglossError
+from isogloss.machine import Hardware
+from isogloss.parallel import ahead
 from isogloss.progress import Progress
 
 _VALIDATION_SHARE, _MOST_VALIDATED = 0.05, 500
@@ -91,17 +95,23 @@ def trained_part[T: torch.nn.Module](network: T, state: Mapping[str, torch.Tenso
 
 
 def train(
-    build: Callable[[torch.device], Task], schedule: Schedule, folder: Path, gpus: int, processes: int = 1
+    build: Callable[[torch.device], Task], schedule: Schedule, folder: Path, hardware: Hardware
 ) -> dict[str, torch.Tensor]:
-    """The trained state. Each process builds the task for its own device, and takes its share of the batches."""
-    folder.mkdir(parents=True, exist_ok=True)
-    # ESPnet overwrites its checkpoint in place, so only one that a later epoch set aside is known to be whole.
-    (folder / "checkpoint.pth").unlink(missing_ok=True)
-    if (folder / "whole.pth").exists():
-        shutil.copy(folder / "whole.pth", folder / "checkpoint.pth")
-    processes, threads = max(processes, gpus), torch.get_num_threads()
+    """The trained state. Each process builds the task for its own device, and takes its share of the batches.
+
+    Only the first node returns, since the rest of the stage is its work alone.
+    """
+    if hardware.gpus > (visible := torch.cuda.device_count()):
+        raise IsoglossError(f"--ngpu is {hardware.gpus}, but training sees {visible} GPUs here. Lower --ngpu.")
+    if not hardware.node:
+        folder.mkdir(parents=True, exist_ok=True)
+        # ESPnet overwrites its checkpoint in place, so only one that a later epoch set aside is known to be whole.
+        (folder / "checkpoint.pth").unlink(missing_ok=True)
+        if (folder / "whole.pth").exists():
+            shutil.copy(folder / "whole.pth", folder / "checkpoint.pth")
+    processes, threads = hardware.gpus or hardware.cpu_processes, torch.get_num_threads()
     with tempfile.TemporaryDirectory() as meeting:
-        shared = (build, schedule, folder, gpus, processes, f"file://{meeting}/ranks")
+        shared = build, schedule, folder, hardware._replace(meeting=hardware.meeting or f"file://{meeting}/ranks")
         try:
             torch.multiprocessing.spawn(_run, shared, processes) if processes > 1 else _run(0, *shared)
         except (torch.multiprocessing.ProcessRaisedException, torch.multiprocessing.ProcessExitedException) as error:
@@ -111,6 +121,8 @@ def train(
             ) from error
         finally:
             torch.set_num_threads(threads)
+    if hardware.node:
+        sys.exit()
     return torch.load(next(folder.glob("valid.*.ave.pth")), map_location="cpu", weights_only=True)
 
 
@@ -141,32 +153,33 @@ class _Keys(torch.utils.data.Dataset):
 
 
 class _Epochs(SequenceIterFactory):
-    def __init__(self, batches: Batches, rank: int, processes: int, seed: int, before: Callable[[int], None]) -> None:
-        super().__init__(_Keys(), _Sampler(batches, rank, processes), seed=1000 * seed, collate_fn=batches.load)
+    def __init__(self, sampler: _Sampler, load: Any, seed: int, on_gpu: bool, before: Callable[[int], None]) -> None:
+        super().__init__(_Keys(), sampler, seed=1000 * seed, collate_fn=load, pin_memory=on_gpu)
         self._before = before
 
     def build_iter(self, epoch: int, shuffle: bool | None = None) -> Iterable[Any]:
+        """For a GPU, a thread loads and pins the next batch during each step."""
         self._before(epoch)
-        return super().build_iter(epoch, shuffle)
+        loader = super().build_iter(epoch, shuffle)
+        return ahead(next, [iter(loader)] * len(loader)) if self.pin_memory else loader
 
 
 def _run(
-    rank: int,
-    build: Callable[[torch.device], Task],
-    schedule: Schedule,
-    folder: Path,
-    gpus: int,
-    processes: int,
-    meeting: str,
+    local_rank: int, build: Callable[[torch.device], Task], schedule: Schedule, folder: Path, hardware: Hardware
 ) -> None:
+    gpus, here = min(hardware.gpus, 1), hardware.gpus or hardware.cpu_processes
+    rank, processes = hardware.node * here + local_rank, hardware.nodes * here
     logging.basicConfig(level=logging.ERROR if rank else logging.INFO, format="%(message)s")
     logging.getLogger("isogloss").propagate = not logging.getLogger("isogloss").handlers
-    torch.set_num_threads(schedule.threads or max(1, torch.get_num_threads() // processes))
+    torch.set_num_threads(schedule.threads or max(1, torch.get_num_threads() // here))
     backend = "nccl" if gpus else "gloo"
-    distributed = DistributedOption(processes > 1, backend, meeting, processes, rank, rank, min(gpus, 1))
+    distributed = DistributedOption(processes > 1, backend, hardware.meeting, processes, rank, local_rank, gpus)
     distributed.init_torch_distributed()
+    if processes > 1:
+        # The first node has now put the checkpoint in place.
+        torch.distributed.barrier()
     torch.manual_seed(schedule.seed)
-    task = build(torch.device("cuda", rank) if gpus else torch.device("cpu"))
+    task = build(use_gpu(local_rank) if gpus else torch.device("cpu"))
     with Progress("training", schedule.epochs, "epochs") as progress:
 
         def before(epoch: int) -> None:
@@ -175,14 +188,16 @@ def _run(
                 progress.advance(epoch - 1 - progress.done)
                 _set_checkpoint_aside(folder)
 
-        training = _Epochs(task.train, rank, processes, schedule.seed, before)
-        validation = _Epochs(task.valid, rank, processes, schedule.seed, lambda _: None)
+        training, validation = (
+            _Epochs(_Sampler(batches, rank, processes), batches.load, schedule.seed, bool(gpus), hook)
+            for batches, hook in ((task.train, before), (task.valid, lambda _: None))
+        )
         accumulate = min(schedule.accumulate, len(training.sampler))
         steps = schedule.epochs * (len(training.sampler) // accumulate)
         rising = max(1, round(schedule.warmup * steps))
         rate = schedule.rate or (lambda n: min((n + 1) / rising, (steps - n) / max(1, steps - rising)))
         scheduler = _Scheduler(task.optimizer, rate)
-        options = _options(schedule._replace(accumulate=accumulate), folder, min(gpus, 1), task.criterion)
+        options = _options(schedule._replace(accumulate=accumulate), folder, gpus, task.criterion)
         Trainer.run(task.model, [task.optimizer], [scheduler], training, validation, None, options, distributed)
     if processes > 1:
         torch.distributed.destroy_process_group()

@@ -1,6 +1,6 @@
 """`isogloss launch` and `isogloss slurm`: job launchers with the options of Kaldi's."""
 
-from argparse import REMAINDER, Namespace
+from argparse import REMAINDER, SUPPRESS, Namespace
 from pathlib import Path
 
 from isogloss import ROOT
@@ -14,6 +14,11 @@ def add_commands(commands: Commands) -> None:
         parser.add_argument("--gpu", type=whole_number(0), default=0, metavar="N", help="for each job")
         parser.add_argument("--mem", metavar="4G", help="for each job on Slurm")
         parser.add_argument("--num-threads", type=whole_number(1), metavar="N", help="for each job on Slurm")
+        parser.add_argument(
+            "--num-nodes", "--num_nodes", type=whole_number(1), metavar="N", help="for each job on Slurm"
+        )
+        # ESPnet's launcher always asks for one thread a GPU, which must not override the user's own figure.
+        parser.add_argument("--num_threads", dest="ignored", help=SUPPRESS)
         parser.add_argument("--config", type=Path, default=ROOT / "conf" / "slurm.conf", help="sbatch's options")
         parser.add_argument("words", nargs=REMAINDER, metavar="[JOB=1:N] LOG COMMAND")
 
@@ -30,6 +35,7 @@ def _slurm(options: Namespace) -> None:
     from isogloss.pipeline.slurm import submit
 
     asked = {"--gres=gpu:": options.gpu, "--mem=": options.mem, "--cpus-per-task=": options.num_threads}
+    asked |= {"--nodes=": options.num_nodes, "--ntasks-per-node=": options.num_nodes and 1}
     submit(
         options.words,
         options.config,

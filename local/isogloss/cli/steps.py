@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from isogloss.cli.arguments import Commands, add_command, whole_number
 from isogloss.errors import IsoglossError
-from isogloss.machine import die_with_parent
+from isogloss.machine import Hardware, die_with_parent, own_program
 
 if TYPE_CHECKING:
     from isogloss.pipeline.run import Run
@@ -26,6 +26,7 @@ _OPTIONS = (
     "conf",
     "cmd",
 )
+_FROM_ESPNET = ("ngpu", "multiprocessing_distributed", "dist_launcher", "dist_init_method", "dist_backend")
 _LOCK_DESCRIPTOR = 9
 _MOST_JOBS = 10_000
 
@@ -40,11 +41,18 @@ def add_commands(commands: Commands) -> None:
         parser.add_argument("--set", action="append", default=[])
         parser.add_argument("--nj", type=whole_number(1, _MOST_JOBS))
         parser.add_argument("--ngpu", type=whole_number(0, _MOST_JOBS))
+        parser.add_argument("--num-nodes", type=whole_number(1, _MOST_JOBS))
     add_command(steps, "next", _next).add_argument("finished")
     add_command(steps, "conclude", _conclude)
     parser = add_command(steps, "work", _work)
     parser.add_argument("name")
     parser.add_argument("job", type=int, nargs="?", default=1)
+    for option in _FROM_ESPNET:
+        parser.add_argument(f"--{option}")
+    parser = add_command(steps, "across", _across)
+    parser.add_argument("name")
+    parser.add_argument("log", type=Path)
+    parser.add_argument("launcher", nargs=REMAINDER)
     parser = add_command(steps, "watch", _watch)
     parser.add_argument("log", type=Path)
     parser.add_argument("command", nargs=REMAINDER)
@@ -116,7 +124,23 @@ def _work(options: Namespace) -> None:
     from isogloss.pipeline.run import Run
     from isogloss.pipeline.work import WORK
 
-    WORK[options.name](Run.load(), options.job)
+    run = Run.load()
+    hardware = Hardware(run.gpus)
+    if options.dist_launcher:
+        from espnet2.train.distributed_utils import get_node_rank
+
+        node = get_node_rank(None, options.dist_launcher)
+        hardware = hardware._replace(node=node, nodes=run.nodes, meeting=options.dist_init_method)
+    WORK[options.name](run.model_copy(update={"hardware": hardware}), options.job)
+
+
+def _across(options: Namespace) -> None:
+    """Do one piece of training on all nodes."""
+    from isogloss.pipeline.nodes import launch_on_nodes
+    from isogloss.pipeline.run import Run
+
+    run, command = Run.load(), [own_program(), "step", "work", options.name]
+    launch_on_nodes(options.launcher, options.log, run.nodes, run.gpus, command)
 
 
 def _watch(options: Namespace) -> int:
@@ -128,6 +152,7 @@ def _watch(options: Namespace) -> int:
 
 
 def _resolve(options: Namespace) -> "Run":
+    from isogloss.pipeline.nodes import check_launcher
     from isogloss.pipeline.run import resolve
     from isogloss.pipeline.stages import STAGES
 
@@ -136,7 +161,7 @@ def _resolve(options: Namespace) -> "Run":
         if text not in STAGES and not text.removeprefix("-").isdecimal():
             raise IsoglossError(f"no stage {text}. Give a number, or one of: {', '.join(STAGES)}")
         setattr(options, option, STAGES[text].number if text in STAGES else int(text))
-    _launcher(options.cmd)
+    check_launcher(_launcher(options.cmd), options.num_nodes)
     run = resolve(options)
     if run.first_stage <= STAGES["data"].number <= run.last_stage and not run.downloads:
         run.corpus_folder()

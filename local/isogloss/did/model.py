@@ -59,9 +59,9 @@ def _by_ivector(folder: Path) -> _Scorer:
 
 
 def _by_network(folder: Path, about: Description, width: int, shape: NetworkShape, gpus: int) -> _Scorer:
+    from isogloss.devices import pick_device
     from isogloss.did.systems.bottleneck import Bottleneck
     from isogloss.did.systems.network import Network
-    from isogloss.encoders.loading import pick_device
 
     device, system = pick_device(gpus), about.system
     network = with_weights(Network(width, shape, len(about.varieties)), folder).to(device)

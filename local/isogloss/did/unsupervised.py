@@ -11,6 +11,7 @@ from isogloss.data.arks import ark_writer
 from isogloss.did.features.store import FeatureStore
 from isogloss.did.frames import Frames
 from isogloss.did.settings import BottleneckSettings, FhvaeSettings, IvectorSettings
+from isogloss.machine import Hardware
 
 
 @dataclass
@@ -23,27 +24,27 @@ class Unsupervised:
     def _model(self) -> Path:
         return self.scratch / "model"
 
-    def train_fhvae(self, settings: FhvaeSettings, seed: int, gpus: int) -> None:
+    def train_fhvae(self, settings: FhvaeSettings, seed: int, hardware: Hardware) -> None:
         from isogloss.did.fhvae.training import train_fhvae
 
         frames = Frames(self.store.matrices("fhvae_fbank"))
-        train_fhvae(frames, self.store.unlabelled, settings, self.scratch / "epochs", self._model, seed, gpus)
+        train_fhvae(frames, self.store.unlabelled, settings, self.scratch / "epochs", self._model, seed, hardware)
 
     def extract_latents(self, gpus: int, job: int, jobs: int) -> None:
+        from isogloss.devices import pick_device
         from isogloss.did.fhvae.latents import Latents
-        from isogloss.encoders.loading import pick_device
 
         self._extract("fhvae_fbank", Latents(self._model, pick_device(gpus, job)), job, jobs)
 
-    def train_bottleneck(self, settings: BottleneckSettings, seed: int, gpus: int) -> None:
+    def train_bottleneck(self, settings: BottleneckSettings, seed: int, hardware: Hardware) -> None:
         from isogloss.did.systems.bottleneck_training import train_bottleneck
 
         frames = Frames(self.store.matrices("mfcc_cmvn"))
-        train_bottleneck(frames, self.store.unlabelled, settings, self.scratch / "epochs", self._model, seed, gpus)
+        train_bottleneck(frames, self.store.unlabelled, settings, self.scratch / "epochs", self._model, seed, hardware)
 
     def extract_bottleneck(self, gpus: int, job: int, jobs: int) -> None:
+        from isogloss.devices import pick_device
         from isogloss.did.systems.bottleneck import Bottleneck
-        from isogloss.encoders.loading import pick_device
 
         network = Bottleneck.load(self._model).to(pick_device(gpus, job))
         self._extract("mfcc_cmvn", lambda frames: {"ubnf": network.features(frames)}, job, jobs)

@@ -3,9 +3,13 @@
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
+from typing import cast
 
 import torch
 import torch.nn.functional as F
+
+from isogloss.devices import has_native_bf16
+from isogloss.encoders.packing import Packing
 
 # Attention scores computed at once on the CPU: enough to share among threads, few enough to stay in cache.
 _SCORES_AT_ONCE = 1 << 21
@@ -22,17 +26,32 @@ def query_scale(head_width: int) -> float:
 
 
 def self_attention(
-    projected: torch.Tensor, lengths: Sequence[int], heads: int, bias: AttentionBias | None, frames: torch.Tensor
+    projected: torch.Tensor,
+    packing: Packing,
+    heads: int,
+    bias: AttentionBias | None,
+    frames: torch.Tensor,
+    fused: bool = False,
 ) -> torch.Tensor:
     """Mix values, given the queries, keys and values of `frames` side by side in `projected`."""
+    if fused and not bias:
+        from isogloss.encoders.kernels import attend
+
+        return attend(projected, packing, heads)
+    if projected.is_cuda and projected.itemsize == 2 and has_native_bf16(projected.device) and not bias:
+        from torch.nn.attention.varlen import varlen_attn
+
+        query, key, value = projected.unflatten(1, (3, heads, -1)).unbind(1)
+        spans = packing.bounds, packing.bounds, packing.longest, packing.longest
+        return cast(torch.Tensor, varlen_attn(query, key, value, *spans, scale=math.log(2))).flatten(1)
     mixed = projected.new_empty(frames.shape)
     # In bf16 on the CPU, two oneDNN products take a third of the time of torch's fused kernel.
     narrow_on_cpu = projected.is_cpu and projected.dtype == torch.bfloat16
-    attend = _by_products if narrow_on_cpu and not projected.requires_grad else _fused
-    for rows, length in equal_length_runs(lengths, heads if frames.is_cpu else 0):
+    mix = _by_products if narrow_on_cpu and not projected.requires_grad else _by_torch
+    for rows, length in equal_length_runs(packing.lengths, heads if frames.is_cpu else 0):
         parts = projected[rows].unflatten(0, (-1, length)).unflatten(2, (3, heads, -1)).permute(2, 0, 3, 1, 4)
-        offsets = bias(frames[rows].unflatten(0, (-1, length))).to(parts.dtype) if bias else None
-        mixed[rows].unflatten(0, (-1, length)).unflatten(2, (heads, -1)).transpose(1, 2).copy_(attend(parts, offsets))
+        offsets = bias(frames[rows].float().unflatten(0, (-1, length))).to(parts.dtype) if bias else None
+        mixed[rows].unflatten(0, (-1, length)).unflatten(2, (heads, -1)).transpose(1, 2).copy_(mix(parts, offsets))
     return mixed
 
 
@@ -47,7 +66,7 @@ def equal_length_runs(lengths: Sequence[int], heads: int = 0) -> Iterator[tuple[
         start = end
 
 
-def _fused(parts: torch.Tensor, offsets: torch.Tensor | None) -> torch.Tensor:
+def _by_torch(parts: torch.Tensor, offsets: torch.Tensor | None) -> torch.Tensor:
     query, key, value = parts
     return F.scaled_dot_product_attention(query, key, value, offsets, scale=math.log(2))
 
@@ -63,5 +82,5 @@ def _by_products(parts: torch.Tensor, offsets: torch.Tensor | None) -> torch.Ten
     lowest, highest = sums.aminmax()
     if not 1 / _SAFE_SUM < lowest.item() <= highest.item() < _SAFE_SUM:
         unsafe = ~((sums > 1 / _SAFE_SUM) & (sums < _SAFE_SUM)).flatten(1).all(1)
-        mixed[unsafe] = _fused(parts[:, unsafe], None if offsets is None else offsets[unsafe])
+        mixed[unsafe] = _by_torch(parts[:, unsafe], None if offsets is None else offsets[unsafe])
     return mixed

@@ -1,9 +1,13 @@
 """Encoding a corpus in chunks that survive a crash and can be shared among jobs."""
 
+import functools
+import itertools
 import logging
 import math
 import os
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,6 +15,8 @@ import numpy as np
 
 from isogloss.data.selection import balanced_runs
 from isogloss.data.stretches import Stretch, StretchReader
+from isogloss.machine import core_count
+from isogloss.parallel import ahead
 from isogloss.progress import Progress
 
 if TYPE_CHECKING:
@@ -19,7 +25,11 @@ if TYPE_CHECKING:
 _CHUNK_SECONDS = 120.0
 # Very short clips would otherwise make chunks that hold more vectors than audio.
 _CHUNK_WINDOWS = 512
+# A GPU needs larger batches than one chunk makes, and several threads to decode and save for it.
+_CHUNKS_FOR_GPU, _MOST_HELPERS = 8, 4
 log = logging.getLogger(__name__)
+
+type _Clips = list[np.ndarray | str]
 
 
 class Window(NamedTuple):
@@ -49,7 +59,7 @@ class Chunks:
     def compute[R](
         self,
         runner: "Runner[R]",
-        save: Callable[[Path, list[np.ndarray | str], list[R]], None],
+        save: Callable[[Path, _Clips, list[R]], None],
         label: str,
         job: int,
         jobs: int,
@@ -58,16 +68,48 @@ class Chunks:
 
         `save` gets each window's samples or its reason for having none, and the results of those with samples.
         """
-        seconds = [sum(window.stretch.seconds for window in chunk) for chunk in self.windows]
-        mine = balanced_runs(seconds, jobs)[job - 1]
-        waiting = [number for number in mine if not self.path(number).exists()]
-        log.info("This job has %d of its %d chunks left", len(waiting), len(mine))
-        total, left = (sum(seconds[number] for number in numbers) for numbers in (mine, waiting))
+        on_gpu = runner.device.type == "cuda"
+        groups = list(itertools.batched(range(len(self.windows)), _CHUNKS_FOR_GPU if on_gpu else 1))
+        mine = [groups[n] for n in balanced_runs(list(map(self._seconds, groups)), jobs)[job - 1]]
+        waiting = [group for group in mine if not all(self.path(number).exists() for number in group)]
+        due, own = (list(itertools.chain(*some)) for some in (waiting, mine))
+        log.info("This job has %d of its %d chunks left", len(due), len(own))
         self._scratch.mkdir(parents=True, exist_ok=True)
-        with StretchReader() as reader, Progress(label, total, "s of audio", total - left) as progress:
-            decoded = ((number, reader.read_all(w.stretch for w in self.windows[number])) for number in waiting)
-            pages = (((n, clips), [clip for clip in clips if not isinstance(clip, str)]) for n, clips in decoded)
-            for (number, clips), results in runner.stream(pages):
-                save(aside := self.path(number).with_suffix(f".{os.getpid()}.tmp"), clips, results)
-                aside.replace(self.path(number))
-                progress.advance(seconds[number])
+        helpers = min(core_count(), _MOST_HELPERS) if on_gpu else 1
+
+        def store(chunk: tuple[int, _Clips, list[R]]) -> int:
+            number, clips, results = chunk
+            save(aside := self.path(number).with_suffix(f".{os.getpid()}.tmp"), clips, results)
+            aside.replace(self.path(number))
+            return number
+
+        total, left = self._seconds(own), self._seconds(due)
+        with closing(self._decoded(due, helpers)) as decoded, Progress(label, total, "s of audio", total - left) as bar:
+            for number in ahead(store, _encoded(runner, waiting, decoded), helpers):
+                bar.advance(self._seconds([number]))
+
+    def _seconds(self, numbers: Iterable[int]) -> float:
+        return sum(window.stretch.seconds for number in numbers for window in self.windows[number])
+
+    def _decoded(self, numbers: list[int], threads: int) -> Generator[_Clips]:
+        with ExitStack() as stack:
+            own_reader = functools.cache(lambda _thread: stack.enter_context(StretchReader()))
+
+            def decode(number: int) -> _Clips:
+                return own_reader(threading.get_ident()).read_all(window.stretch for window in self.windows[number])
+
+            yield from ahead(decode, numbers, threads)
+
+
+def _encoded[R](
+    runner: "Runner[R]", groups: list[tuple[int, ...]], decoded: Iterator[_Clips]
+) -> Iterator[tuple[int, _Clips, list[R]]]:
+    pages = ({number: next(decoded) for number in group} for group in groups)
+    for page, results in runner.stream((page, _usable(itertools.chain(*page.values()))) for page in pages):
+        rest = iter(results)
+        for number, clips in page.items():
+            yield number, clips, list(itertools.islice(rest, len(_usable(clips))))
+
+
+def _usable(clips: Iterable[np.ndarray | str]) -> list[np.ndarray]:
+    return [clip for clip in clips if not isinstance(clip, str)]

@@ -10,7 +10,7 @@ from isogloss.encoders.checkpoint import Checkpoint
 from isogloss.encoders.encoder import Encoder
 from isogloss.encoders.pooled import Pooled
 from isogloss.encoders.pooling import pool
-from isogloss.encoders.runner import Runner
+from isogloss.encoders.runner import Runner, to_host
 from isogloss.encoders.views import View
 
 
@@ -29,15 +29,15 @@ class Embedder(Runner[Pooled]):
 
     @torch.inference_mode()
     def process(self, encoder: Encoder, clips: list[np.ndarray]) -> list[Pooled]:
-        lengths = [encoder.frame_count(len(clip)) for clip in clips]
+        packing = encoder.packing(clips)
         on_device: dict[View, torch.Tensor] = {}
-        for layer, state in enumerate(encoder.hidden_states(clips)):
+        for layer, state in enumerate(encoder.hidden_states(clips, packing)):
             if poolings := self._poolings.get(layer):
-                pooled = pool(state, lengths, poolings)
-                pooled |= {"lid": encoder.own_embedding(state.frames, lengths)} if "lid" in poolings else {}
+                pooled = pool(state, packing, poolings, encoder.compute.fused)
+                pooled |= {"lid": encoder.own_embedding(state.frames, packing)} if "lid" in poolings else {}
                 on_device |= {View(layer, pooling): vectors for pooling, vectors in pooled.items()}
         # One copy from the device for the whole batch.
-        joined = torch.cat(list(on_device.values()), dim=1).cpu().numpy()
+        joined = to_host(torch.cat(list(on_device.values()), dim=1))
         by_view = np.split(joined, np.cumsum([vectors.shape[1] for vectors in on_device.values()])[:-1], axis=1)
-        by_clip = zip(lengths, *by_view, strict=True)
+        by_clip = zip(packing.lengths, *by_view, strict=True)
         return [Pooled(frames, dict(zip(on_device, rows, strict=True))) for frames, *rows in by_clip]

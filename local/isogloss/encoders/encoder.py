@@ -1,5 +1,6 @@
 """The interface that every encoder offers."""
 
+import itertools
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -9,9 +10,14 @@ import numpy as np
 import torch
 
 from isogloss.encoders.ops import Compute, LayerNorm
+from isogloss.encoders.packing import Packing, Waveforms
 from isogloss.encoders.transformer import State, TransformerLayer
 
 FRAME_SECONDS = 0.02
+
+
+class Overflow(Exception):
+    """A batch's activations left the range of fp16."""
 
 
 class Encoder(ABC):
@@ -29,34 +35,36 @@ class Encoder(ABC):
     def frame_count(self, samples: int) -> int: ...
 
     @abstractmethod
-    def input_frames(self, clips: Sequence[torch.Tensor]) -> torch.Tensor:
+    def input_frames(self, waveforms: Waveforms, packing: Packing) -> torch.Tensor:
         """Layer 0: the transformer's input, packed, in fp32."""
 
-    def own_embedding(self, frames: torch.Tensor, lengths: Sequence[int]) -> torch.Tensor:
+    def own_embedding(self, frames: torch.Tensor, packing: Packing) -> torch.Tensor:
         """[clips, width] from the top layer, for the checkpoints that bring their own pooling."""
         raise NotImplementedError
 
-    def top_frames(self, clips: Sequence[np.ndarray]) -> tuple[torch.Tensor, ...]:
-        """Each clip's frames as they leave the top layer that is loaded, before any final norm."""
-        [top] = deque(self._states(clips), maxlen=1)
-        return top.frames.split([self.frame_count(len(clip)) for clip in clips])
+    def packing(self, clips: Sequence[np.ndarray]) -> Packing:
+        """Of the clips' frames."""
+        return Packing((self.frame_count(len(clip)) for clip in clips), self.compute.device)
+
+    def top_frames(self, clips: Sequence[np.ndarray], packing: Packing) -> torch.Tensor:
+        """The frames as they leave the top layer that is loaded, before any final norm."""
+        [top] = deque(self._states(clips, packing), maxlen=1)
+        return top.frames
 
     @torch.inference_mode()
-    def hidden_states(self, clips: Sequence[np.ndarray]) -> Iterator[State]:
+    def hidden_states(self, clips: Sequence[np.ndarray], packing: Packing) -> Iterator[State]:
         """Layers 0, 1, ... in turn, each the clips' frames end to end, numbered as transformers numbers them."""
-        for layer, state in enumerate(self._states(clips)):
+        for layer, state in enumerate(self._states(clips, packing)):
             norm = self.final_norm if layer == len(self.layers) else None
             yield state._replace(frames=norm(state.frames)) if norm else state
 
     @torch.inference_mode()
-    def _states(self, clips: Sequence[np.ndarray]) -> Iterator[State]:
-        lengths = [self.frame_count(len(clip)) for clip in clips]
-        samples = list(map(torch.from_numpy, clips))
-        if self.compute.device.type == "cuda":
-            joined = torch.cat(samples).pin_memory().to(self.compute.device, non_blocking=True)
-            samples = list(joined.split(list(map(len, clips))))
-        state = State(self.input_frames(samples))
-        for layer in self.layers:
+    def _states(self, clips: Sequence[np.ndarray], packing: Packing) -> Iterator[State]:
+        state = State(self.input_frames(Waveforms(clips, self.compute.device), packing))
+        for layer, following in itertools.zip_longest(self.layers, self.layers[1:]):
             yield state
-            state = layer(state.frames, lengths)
+            state = layer(state, packing, following)
+        # The residual stream carries any infinity to the top.
+        if self.compute.precision == "fp16" and not state.frames.sum().isfinite():
+            raise Overflow
         yield state

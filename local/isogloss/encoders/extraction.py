@@ -68,20 +68,14 @@ class Extraction:
             utterance for utterance, signature in self._signatures.items() if known.get(utterance) == signature
         }
         fresh = sorted(stretches.keys() - self._kept)
-        windows = (
-            Window(utterance, stretch)
-            for utterance in fresh
-            for stretch in stretches[utterance].cut(
-                math.ceil(stretches[utterance].seconds / LONGEST_CLIP_SECONDS - 1e-9)
-            )
-        )
+        windows = (Window(utterance, part) for utterance in fresh for part in _within_reach(stretches[utterance]))
         self._chunks = Chunks(windows, reuse.scratch_for(scratch, fresh))
 
     def compute(self, gpus: int, job: int = 1, jobs: int = 1) -> None:
         log.info("Embedding %d clips, and keeping %d", len(self._signatures) - len(self._kept), len(self._kept))
         if self._chunks.windows:
+            from isogloss.devices import pick_device
             from isogloss.encoders.embedder import Embedder
-            from isogloss.encoders.loading import pick_device
 
             embedder = Embedder(self._checkpoint, self._views, self._precision, pick_device(gpus, job))
             self._chunks.compute(embedder, functools.partial(self._save, embedder), "embedding", job, jobs)
@@ -148,6 +142,10 @@ class Extraction:
             frames, is_finite, own_levels, *rows = next(embedded)
             pooled = Pooled(frames, dict(zip(views, rows, strict=True)))
             yield _Outcome(utterance, pooled if is_finite else "its embedding overflowed", own_levels)
+
+
+def _within_reach(stretch: Stretch) -> list[Stretch]:
+    return stretch.cut(math.ceil(stretch.seconds / LONGEST_CLIP_SECONDS - 1e-9))
 
 
 def _joined(first: _Outcome, second: _Outcome) -> _Outcome:

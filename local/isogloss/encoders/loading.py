@@ -1,7 +1,5 @@
 """Building the right encoder for a checkpoint, on the right device."""
 
-import torch
-
 from isogloss.encoders.checkpoint import Checkpoint
 from isogloss.encoders.encoder import Encoder
 from isogloss.encoders.ops import Compute
@@ -25,12 +23,3 @@ def load_encoder(checkpoint: Checkpoint, top_layer: int, compute: Compute) -> En
         return (identifier if checkpoint.has_own_embedding else family_of(checkpoint))(checkpoint, top_layer, compute)
     except KeyError as error:
         raise checkpoint.error(f"its config.json lacks {error}") from error
-
-
-def pick_device(gpus: int, job: int = 1) -> torch.device:
-    """Jobs take the GPUs in turn. A scheduler may show each job only its own."""
-    if not gpus:
-        return torch.device("cpu")
-    if not torch.cuda.is_available():
-        raise IsoglossError(f"--ngpu {gpus} needs a CUDA GPU, and none is visible. Use --ngpu 0.")
-    return torch.device("cuda", (job - 1) % min(gpus, torch.cuda.device_count()))

@@ -1,10 +1,16 @@
 """The operators that encoders are built from, in the fastest form for the device and precision."""
 
+import os
+import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from importlib.util import find_spec
 
 import torch
 import torch.nn.functional as F
+
+from isogloss.devices import has_native_bf16
 
 # oneDNN picks one weight layout for all row counts near this one.
 TYPICAL_ROWS = 1024
@@ -22,7 +28,15 @@ class Compute:
     def dtype(self) -> torch.dtype:
         """The type of activations between matrix products. The residual stream is always fp32."""
         wide = self.precision == "fp32" or (self.precision == "int8" and not has_native_bf16(self.device))
-        return torch.float32 if wide else torch.bfloat16
+        return torch.float32 if wide else torch.float16 if self.precision == "fp16" else torch.bfloat16
+
+    @cached_property
+    def fused(self) -> bool:
+        """Whether the operators of kernels.py apply. Triton builds their launchers with a C compiler."""
+        if self.device.type != "cuda" or self.trainable or self.dtype == torch.float32:
+            return False
+        compiler = os.environ.get("CC") or shutil.which("gcc") or shutil.which("clang")
+        return has_native_bf16(self.device) and bool(compiler and find_spec("triton"))
 
     def linear(
         self, weight: torch.Tensor, bias: torch.Tensor, gelu: bool = False
@@ -43,21 +57,12 @@ class Compute:
         return bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
 
 
-def has_native_bf16(device: torch.device) -> bool:
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported()
-
-
-def has_fast_int8(device: torch.device) -> bool:
-    return device.type == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX")
-
-
 class Linear:
     """rows @ weight.T + bias, then GELU if asked. On the CPU the weight is laid out for oneDNN once."""
 
     def __init__(self, weight: torch.Tensor, bias: torch.Tensor, compute: Compute, gelu: bool = False) -> None:
         self._dtype, self._gelu, self._packed = compute.dtype, gelu, compute.uses_onednn()
+        self._fused = compute.fused
         self._bias = bias.to(compute.device, compute.dtype)
         self._weight = weight.to(compute.device, compute.dtype).contiguous()
         if self._packed:
@@ -68,6 +73,8 @@ class Linear:
         if self._packed:
             activation, algorithm = ("gelu", "none") if self._gelu else ("none", "")
             return torch.ops.mkldnn._linear_pointwise(rows, self._weight, self._bias, activation, [], algorithm)
+        if self._fused and self._gelu:
+            return torch._addmm_activation(self._bias, rows, self._weight.T, use_gelu=True)
         product = F.linear(rows, self._weight, self._bias)
         return F.gelu(product) if self._gelu else product
 
@@ -86,18 +93,47 @@ class Convolution:
     ) -> None:
         self._kernel, self._stride = weight.shape[2], stride
         weight = weight.permute(0, 2, 1).flatten(1)
+        self._overlap = None
+        if compute.fused and not gelu and stride < self._kernel <= 2 * stride:
+            # Either part of the patches is a matrix as it lies, where the whole would have to be copied.
+            weight, overlap = weight.tensor_split([weight.shape[1] * stride // self._kernel], dim=1)
+            self._overlap = overlap.to(compute.device, compute.dtype).contiguous()
         self._product = compute.linear(weight, bias, gelu) if large else Linear(weight, bias, compute, gelu)
 
     def __call__(self, frames: torch.Tensor) -> torch.Tensor:
-        channels = frames.shape[1]
-        return self._product(frames.flatten().unfold(0, self._kernel * channels, self._stride * channels))
+        step = self._stride * frames.shape[1]
+        patches = frames.flatten().unfold(0, self._kernel * frames.shape[1], step)
+        if self._overlap is None:
+            return self._product(patches)
+        return self._product(patches[:, :step]).addmm_(patches[:, step:], self._overlap.T)
 
 
 class LayerNorm:
     def __init__(self, weight: torch.Tensor, bias: torch.Tensor, compute: Compute, eps: float = 1e-5) -> None:
-        self._weight, self._bias, self._eps = weight.to(compute.device), bias.to(compute.device), eps
+        self._parameters, self._compute = (weight.to(compute.device), bias.to(compute.device), eps), compute
 
     def __call__(self, rows: torch.Tensor) -> torch.Tensor:
         # Only the CPU kernel takes bf16 rows with fp32 parameters.
-        rows = rows if rows.is_cpu else rows.float()
-        return F.layer_norm(rows, self._weight.shape, self._weight, self._bias, self._eps)
+        return F.layer_norm(rows if rows.is_cpu else rows.float(), rows.shape[1:], *self._parameters)
+
+    def for_product(self, rows: torch.Tensor, gelu: bool = False) -> torch.Tensor:
+        """The result may be as narrow as a product takes it."""
+        if self._compute.fused:
+            from isogloss.encoders.kernels import normalise
+
+            return normalise(rows, *self._parameters, self._compute.dtype, gelu)[1]
+        return F.gelu(self(rows)) if gelu else self(rows)
+
+    def of_sum(self, frames: torch.Tensor, branch: torch.Tensor, keep_sum: bool) -> tuple[torch.Tensor, torch.Tensor]:
+        """The new residual stream, which is the sum or its norm, and the norm for a product."""
+        if self._compute.fused:
+            from isogloss.encoders.kernels import normalise
+
+            return normalise(frames, *self._parameters, self._compute.dtype, branch=branch, keep_sum=keep_sum)
+        normal = self(total := added(frames, branch))
+        return total if keep_sum else normal, normal
+
+
+def added(frames: torch.Tensor, branch: torch.Tensor) -> torch.Tensor:
+    """It may overwrite `branch`."""
+    return branch.add_(frames) if branch.dtype == frames.dtype else frames + branch

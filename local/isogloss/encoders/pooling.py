@@ -5,21 +5,36 @@ from collections.abc import Sequence
 import torch
 
 from isogloss.encoders.attention import equal_length_runs
+from isogloss.encoders.packing import Packing
 from isogloss.encoders.transformer import State
 
 
-def pool(state: State, lengths: Sequence[int], poolings: Sequence[str]) -> dict[str, torch.Tensor]:
+def pool(state: State, packing: Packing, poolings: Sequence[str], fused: bool = False) -> dict[str, torch.Tensor]:
     """[clips, width] for each pooling of packed frames. The mean is always there: merging deviations needs it."""
-    parts: dict[str, list[torch.Tensor]] = {name: [] for name in ("mean", *poolings)}
-    for rows, length in equal_length_runs(lengths):
-        clips = state.frames[rows].unflatten(0, (-1, length))
-        mean = clips.mean(1)
+    wanted = [name for name in ("mean", "max", "std") if name == "mean" or name in poolings]
+    reduce = _in_one_pass if fused else _run_by_run
+    pooled = reduce(state.frames, packing, wanted)
+    if "neurons" in poolings and state.neurons is not None:
+        pooled["neurons"] = reduce(state.neurons, packing, ["mean"])["mean"]
+    return pooled
+
+
+def _in_one_pass(frames: torch.Tensor, packing: Packing, wanted: list[str]) -> dict[str, torch.Tensor]:
+    from isogloss.encoders import kernels
+
+    found = zip(("mean", "max", "std"), kernels.pool(frames, packing, "max" in wanted, "std" in wanted), strict=True)
+    return {name: vectors for name, vectors in found if name in wanted}
+
+
+def _run_by_run(frames: torch.Tensor, packing: Packing, wanted: list[str]) -> dict[str, torch.Tensor]:
+    parts: dict[str, list[torch.Tensor]] = {name: [] for name in wanted}
+    for rows, length in equal_length_runs(packing.lengths):
+        clips = frames[rows].unflatten(0, (-1, length))
+        mean = clips.mean(1, dtype=torch.float32)
         parts["mean"].append(mean)
         if "max" in parts:
             parts["max"].append(clips.amax(1))
         if "std" in parts:
             # Several times faster than Tensor.std along this axis.
             parts["std"].append((clips - mean[:, None]).square_().mean(1).sqrt_())
-        if "neurons" in parts and state.neurons is not None:
-            parts["neurons"].append(state.neurons[rows].unflatten(0, (-1, length)).mean(1, dtype=torch.float32))
-    return {name: torch.cat(vectors) for name, vectors in parts.items() if vectors}
+    return {name: torch.cat(vectors) for name, vectors in parts.items()}

@@ -7,6 +7,7 @@ How much narrow arithmetic costs depends on the weights and on the clip's length
 import bisect
 import contextlib
 import functools
+import itertools
 import logging
 from collections.abc import Callable
 
@@ -16,14 +17,14 @@ import torch
 from isogloss.data.audio import SAMPLE_RATE
 from isogloss.data.espeak import Voice, speak
 from isogloss.data.text import read_json, write_json
+from isogloss.devices import has_fast_int8, has_native_bf16
 from isogloss.encoders.checkpoint import Checkpoint
-from isogloss.encoders.encoder import Encoder
-from isogloss.encoders.ops import has_fast_int8, has_native_bf16
+from isogloss.encoders.encoder import Encoder, Overflow
 from isogloss.encoders.pooling import pool
 from isogloss.machine import cache_folder
 
 # Raise this whenever the trial or the arithmetic changes, to retire stored verdicts.
-_TRIAL_VERSION = 2
+_TRIAL_VERSION = 3
 _BAND_EDGES_SECONDS = (0.25, 4.0)
 _BAND_NAMES = ("under 0.25 s", "of 0.25 to 4 s", "of 4 s or more")
 _TRIAL_SECONDS = (np.linspace(0.025, 0.25, 24), np.linspace(0.25, 1.0, 12), np.full(3, 4.0))
@@ -47,7 +48,9 @@ def choose_precision(
 ) -> str:
     if asked not in _ALLOWED:
         return asked
-    for precision in ["int8"] * (asked == "int8" or has_fast_int8(device)) + ["bf16"] * has_native_bf16(device):
+    # On a GPU fp16 is as fast as bf16, and eight times finer.
+    usable = asked == "int8" or has_fast_int8(device), device.type == "cuda", has_native_bf16(device)
+    for precision in itertools.compress(("int8", "fp16", "bf16"), usable):
         arithmetic = f"{precision}-{device.type}-{torch.backends.cpu.get_cpu_capability()}-{has_native_bf16(device)}"
         trial = f"{checkpoint.identity}-{top_layer}-{band}-{arithmetic}-{torch.__version__}-{_TRIAL_VERSION}"
         if (stored := cache_folder() / "precision" / trial).exists():
@@ -67,13 +70,15 @@ def choose_precision(
 
 def _errors(narrow: Encoder, wide: Encoder, clips: list[np.ndarray]) -> np.ndarray:
     """Each clip's worst 1 - cosine, over layers and poolings."""
-    lengths = [wide.frame_count(len(clip)) for clip in clips]
-    errors = []
-    for pair in zip(narrow.hidden_states(clips), wide.hidden_states(clips), strict=True):
-        rough, exact = (pool(state, lengths, ("max", "std", "neurons")) for state in pair)
-        for name in exact:
-            # The deviation of a single frame is zero at any precision.
-            errors.append((1 - torch.cosine_similarity(rough[name], exact[name])) * exact[name].any(1))
+    packing, errors = wide.packing(clips), []
+    try:
+        for pair in zip(narrow.hidden_states(clips, packing), wide.hidden_states(clips, packing), strict=True):
+            rough, exact = (pool(state, packing, ("max", "std", "neurons"), narrow.compute.fused) for state in pair)
+            for name in exact:
+                # The deviation of a single frame is zero at any precision.
+                errors.append((1 - torch.cosine_similarity(rough[name], exact[name])) * exact[name].any(1))
+    except Overflow:
+        return np.ones(len(clips))
     return torch.stack(errors).amax(0).nan_to_num(1).cpu().numpy()
 
 

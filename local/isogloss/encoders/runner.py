@@ -11,17 +11,17 @@ import torch
 
 from isogloss.data.audio import SAMPLE_RATE
 from isogloss.encoders.checkpoint import Checkpoint
-from isogloss.encoders.encoder import Encoder
+from isogloss.encoders.encoder import Encoder, Overflow
 from isogloss.encoders.loading import load_encoder
 from isogloss.encoders.ops import Compute
 from isogloss.encoders.precision import choose_precision, length_band
 from isogloss.errors import IsoglossError
 from isogloss.machine import core_count, keep_freed_memory
 
-_BATCH_SECONDS = {"cpu": 20.0, "cuda": 120.0}
+_BATCH_SECONDS = {"cpu": 20.0, "cuda": 512.0}
 _FEWEST_SHARED_SECONDS = 4
-# While the GPU runs one batch, the next is prepared and copied.
-_GPU_STREAMS = 2
+# While the GPU runs one batch, the next is prepared and copied to it, and the last is copied back.
+_GPU_STREAMS = 3
 
 type _Batch[R] = tuple[list[int], Future[list[R]]]
 
@@ -36,10 +36,12 @@ class Runner[R](ABC):
         precision: str,
         device: torch.device,
     ) -> None:
-        self._checkpoint, self._top_layer, self._precision, self._device = checkpoint, top_layer, precision, device
+        self._checkpoint, self._top_layer, self._precision, self.device = checkpoint, top_layer, precision, device
         self._batch_samples = _BATCH_SECONDS[device.type] * SAMPLE_RATE
         self._encoders: dict[str, Encoder] = {}
         self._precisions: dict[int, str] = {}
+        # Each stream has its own pool of memory, so they last as long as the runner.
+        self._cuda_streams = [torch.cuda.Stream(device) for _ in range(_GPU_STREAMS * (device.type == "cuda"))]
         keep_freed_memory()
 
     @abstractmethod
@@ -53,9 +55,8 @@ class Runner[R](ABC):
 
     def stream[T](self, pages: Iterable[tuple[T, Sequence[np.ndarray]]]) -> Iterator[tuple[T, list[R]]]:
         """Each page's tag and results, in order. Pages are drawn only as far ahead as the workers need."""
-        streams = core_count() if self._device.type == "cpu" else _GPU_STREAMS
-        threads = torch.get_num_threads()
-        workers = ThreadPoolExecutor(streams, initializer=torch.set_num_threads, initargs=(1,))
+        streams, threads = len(self._cuda_streams) or core_count(), torch.get_num_threads()
+        workers = ThreadPoolExecutor(streams, initializer=_begin_worker, initargs=(list(self._cuda_streams),))
         queued: deque[tuple[T, list[_Batch[R]]]] = deque()
         try:
             for tag, clips in pages:
@@ -79,6 +80,8 @@ class Runner[R](ABC):
         """A batch that exhausts the GPU's memory is halved, and later ones are no larger than the halves."""
         try:
             return self.process(encoder, clips)
+        except Overflow:
+            return self._fitted(self._load("fp32"), clips)
         except torch.OutOfMemoryError:
             if len(clips) == 1:
                 raise IsoglossError("one clip does not fit the GPU's free memory. Free it, or use --ngpu 0.") from None
@@ -99,7 +102,7 @@ class Runner[R](ABC):
     def precision_for(self, samples: int) -> str:
         band = length_band(samples)
         if band not in self._precisions:
-            trial = self._checkpoint, self._top_layer, self._device, band, self._load
+            trial = self._checkpoint, self._top_layer, self.device, band, self._load
             self._precisions[band] = choose_precision(self._precision, *trial)
             # A trial loads both precisions, and only one is kept.
             self._encoders = {name: one for name, one in self._encoders.items() if name in self._precisions.values()}
@@ -107,9 +110,25 @@ class Runner[R](ABC):
 
     def _load(self, precision: str) -> Encoder:
         if precision not in self._encoders:
-            compute = Compute(self._device, precision)
+            compute = Compute(self.device, precision)
             self._encoders[precision] = load_encoder(self._checkpoint, self._top_layer, compute)
+            if self._cuda_streams:
+                torch.cuda.current_stream(self.device).synchronize()
         return self._encoders[precision]
+
+
+def to_host(results: torch.Tensor) -> np.ndarray:
+    if results.is_cuda:
+        results = results.to("cpu", non_blocking=True)
+        torch.cuda.current_stream().synchronize()
+    return results.numpy()
+
+
+def _begin_worker(free_streams: list[torch.cuda.Stream]) -> None:
+    torch.set_num_threads(1)
+    if free_streams:
+        torch.cuda.set_device((stream := free_streams.pop()).device)
+        torch.cuda.set_stream(stream)
 
 
 def _collect[T, R](tag: T, batches: list[_Batch[R]]) -> tuple[T, list[R]]:

@@ -1,7 +1,5 @@
 """The two VoxLingua107 language identifiers, from SpeechBrain's checkpoint files. Their YAML and code are not read."""
 
-from collections.abc import Sequence
-
 import torch
 import torch.nn.functional as F
 
@@ -9,6 +7,7 @@ from isogloss.data.audio import SAMPLE_RATE
 from isogloss.encoders.checkpoint import Checkpoint
 from isogloss.encoders.encoder import Encoder
 from isogloss.encoders.ops import Compute, LayerNorm, Linear
+from isogloss.encoders.packing import Packing, Waveforms
 from isogloss.encoders.wav2vec2 import Wav2Vec2Encoder
 from isogloss.encoders.weights import Weights
 
@@ -26,10 +25,10 @@ class Wav2Vec2Identifier(Wav2Vec2Encoder):
         self._norm = LayerNorm(*weights.affine("encoder.layer_norm"), compute)
         self._pooling = _AttentivePooling(weights.beside("tdnn.conv.conv.weight"), "", compute)
 
-    def own_embedding(self, frames: torch.Tensor, lengths: Sequence[int]) -> torch.Tensor:
+    def own_embedding(self, frames: torch.Tensor, packing: Packing) -> torch.Tensor:
         """The second norm spans a clip's time and channels together, and nothing else of its batch."""
-        clips = [F.layer_norm(clip, clip.shape) for clip in self._norm(frames).split(list(lengths))]
-        return self._pooling(torch.cat(clips), lengths)
+        clips = [F.layer_norm(clip, clip.shape) for clip in self._norm(frames).split(packing.lengths)]
+        return self._pooling(torch.cat(clips), packing)
 
 
 class EcapaEncoder(Encoder):
@@ -50,15 +49,15 @@ class EcapaEncoder(Encoder):
     def frame_count(self, samples: int) -> int:
         return samples // _HOP + 1
 
-    def input_frames(self, clips: Sequence[torch.Tensor]) -> torch.Tensor:
-        lengths = [self.frame_count(len(clip)) for clip in clips]
-        stages = [self._first(torch.cat([self._filter_bank(clip) for clip in clips]), lengths)]
+    def input_frames(self, waveforms: Waveforms, packing: Packing) -> torch.Tensor:
+        clips = waveforms.samples.split(waveforms.packing.lengths)
+        stages = [self._first(torch.cat([self._filter_bank(clip) for clip in clips]), packing)]
         for block in self._blocks:
-            stages.append(block(stages[-1], lengths))
-        return self._joining(torch.cat(stages[1:], dim=1), lengths)
+            stages.append(block(stages[-1], packing))
+        return self._joining(torch.cat(stages[1:], dim=1), packing)
 
-    def own_embedding(self, frames: torch.Tensor, lengths: Sequence[int]) -> torch.Tensor:
-        return self._output(self._pooling(frames, lengths) * self._scale + self._shift).float()
+    def own_embedding(self, frames: torch.Tensor, packing: Packing) -> torch.Tensor:
+        return self._output(self._pooling(frames, packing) * self._scale + self._shift).float()
 
     def _filter_bank(self, clip: torch.Tensor) -> torch.Tensor:
         spectrum = torch.stft(clip, _FFT, _HOP, window=self._window, pad_mode="constant", return_complex=True).T
@@ -72,17 +71,13 @@ class _Tdnn:
 
     def __init__(self, weights: Weights, name: str, compute: Compute, dilation: int = 1) -> None:
         weight, bias = weights.affine(f"{name}.conv.conv")
-        self._offsets = dilation * (torch.arange(weight.shape[2]) - weight.shape[2] // 2)
+        self._offsets = dilation * (torch.arange(weight.shape[2], device=compute.device) - weight.shape[2] // 2)
         self._product = Linear(weight.permute(0, 2, 1).flatten(1), bias, compute)
         self._scale, self._shift = (part.to(compute.device) for part in weights.batch_norm(f"{name}.norm.norm"))
 
-    def __call__(self, frames: torch.Tensor, lengths: Sequence[int]) -> torch.Tensor:
+    def __call__(self, frames: torch.Tensor, packing: Packing) -> torch.Tensor:
         if len(self._offsets) > 1:
-            sizes = torch.tensor(lengths)
-            first, last = (ends.repeat_interleave(sizes)[:, None] for ends in (sizes.cumsum(0) - sizes, sizes - 1))
-            places = (torch.arange(len(frames))[:, None] - first + self._offsets).abs()
-            mirrored = (last - (last - places).abs()).clamp_min(0)
-            frames = frames[(first + mirrored).to(frames.device)].flatten(1)
+            frames = frames[packing.mirrored(packing.clip, packing.place[:, None] + self._offsets)].flatten(1)
         return self._product(frames).relu() * self._scale + self._shift
 
 
@@ -95,13 +90,13 @@ class _Block:
         count = sum(part.endswith("conv.weight") for part in weights.names_under(f"{name}.res2net_block"))
         self._steps = [_Tdnn(weights, f"{name}.res2net_block.blocks.{n}", compute, dilation) for n in range(count)]
 
-    def __call__(self, frames: torch.Tensor, lengths: Sequence[int]) -> torch.Tensor:
-        parts = list(self._entry(frames, lengths).chunk(len(self._steps) + 1, dim=1))
+    def __call__(self, frames: torch.Tensor, packing: Packing) -> torch.Tensor:
+        parts = list(self._entry(frames, packing).chunk(len(self._steps) + 1, dim=1))
         for index, step in enumerate(self._steps, start=1):
-            parts[index] = step(parts[index] + (parts[index - 1] if index > 1 else 0), lengths)
-        mixed = self._exit(torch.cat(parts, dim=1), lengths)
-        means = torch.stack([clip.mean(0) for clip in mixed.split(list(lengths))])
-        return frames + mixed * _for_each_frame(self._excite(self._squeeze(means).relu()).sigmoid(), lengths)
+            parts[index] = step(parts[index] + (parts[index - 1] if index > 1 else 0), packing)
+        mixed = self._exit(torch.cat(parts, dim=1), packing)
+        means = packing.reduce(mixed, "sum") / packing.sizes[:, None]
+        return frames + mixed * self._excite(self._squeeze(means).relu()).sigmoid()[packing.clip]
 
 
 class _AttentivePooling:
@@ -111,21 +106,17 @@ class _AttentivePooling:
         self._hidden = _Tdnn(weights, f"{prefix}tdnn", compute)
         self._scores = _pointwise(weights, f"{prefix}conv.conv", compute)
 
-    def __call__(self, frames: torch.Tensor, lengths: Sequence[int]) -> torch.Tensor:
-        clips = frames.split(list(lengths))
+    def __call__(self, frames: torch.Tensor, packing: Packing) -> torch.Tensor:
+        clips = frames.split(packing.lengths)
         plain = torch.stack([_statistics(clip, 1 / len(clip)) for clip in clips])
-        scores = self._scores(self._hidden(torch.cat([frames, _for_each_frame(plain, lengths)], dim=1), lengths).tanh())
-        by_clip = zip(clips, scores.float().split(list(lengths)), strict=True)
+        scores = self._scores(self._hidden(torch.cat([frames, plain[packing.clip]], dim=1), packing).tanh())
+        by_clip = zip(clips, scores.float().split(packing.lengths), strict=True)
         return torch.stack([_statistics(clip, own.softmax(0)) for clip, own in by_clip])
 
 
 def _statistics(frames: torch.Tensor, weights: torch.Tensor | float) -> torch.Tensor:
     mean = (weights * frames).sum(0)
     return torch.cat([mean, (weights * (frames - mean).square()).sum(0).clamp_min(1e-12).sqrt()])
-
-
-def _for_each_frame(by_clip: torch.Tensor, lengths: Sequence[int]) -> torch.Tensor:
-    return by_clip.repeat_interleave(torch.tensor(lengths, device=by_clip.device), dim=0)
 
 
 def _pointwise(weights: Weights, name: str, compute: Compute) -> Linear:

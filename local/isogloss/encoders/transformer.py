@@ -4,7 +4,6 @@ Clips are packed: their frames follow one another in one matrix, without padding
 rows, and it runs clip by clip, so a clip cannot see what shares its batch.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,7 +11,8 @@ import torch
 import torch.nn.functional as F
 
 from isogloss.encoders.attention import AttentionBias, query_scale, self_attention
-from isogloss.encoders.ops import Compute, LayerNorm
+from isogloss.encoders.ops import Compute, LayerNorm, added
+from isogloss.encoders.packing import Packing
 from isogloss.encoders.weights import Weights
 
 
@@ -22,6 +22,8 @@ class State(NamedTuple):
     frames: torch.Tensor
     neurons: torch.Tensor | None = None
     """The activations inside its feed-forward block. Layer 0 has none."""
+    entering: torch.Tensor | None = None
+    """The frames as the next layer's first product takes them, where that came cheap."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class TransformerLayer:
         eps: float = 1e-5,
         bias: AttentionBias | None = None,
     ) -> None:
-        self._heads, self._norm_first, self._bias, self._dropout = heads, norm_first, bias, compute.dropout
+        self._heads, self._norm_first, self._bias, self._compute = heads, norm_first, bias, compute
         (query, query_bias), (key, _), (value, value_bias), (output, output_bias) = (
             weights.affine(f"{prefix}.{names.attention}.{part}_proj") for part in ("q", "k", "v", "out")
         )
@@ -59,22 +61,26 @@ class TransformerLayer:
         self._output = compute.linear(output, output_bias + output @ value_bias)
         self._expand = compute.linear(*weights.affine(f"{prefix}.{names.expand}"), gelu=True)
         self._contract = compute.linear(*weights.affine(f"{prefix}.{names.contract}"))
-        self._attention_norm = LayerNorm(*weights.affine(f"{prefix}.{names.attention_norm}"), compute, eps)
-        self._final_norm = LayerNorm(*weights.affine(f"{prefix}.final_layer_norm"), compute, eps)
+        norms = [
+            LayerNorm(*weights.affine(f"{prefix}.{name}"), compute, eps)
+            for name in (names.attention_norm, "final_layer_norm")
+        ]
+        self._middle_norm = norms.pop(norm_first)
+        self._entry_norm: LayerNorm | None = norms[0] if norm_first else None
+        self._exit_norm: LayerNorm | None = None if norm_first else norms[0]
 
-    def __call__(self, frames: torch.Tensor, lengths: Sequence[int]) -> State:
-        if self._norm_first:
-            frames = self._add(frames, self._attend(self._attention_norm(frames), lengths))
-            neurons = self._expand(self._final_norm(frames))
-            return State(self._add(frames, self._contract(neurons)), neurons)
-        frames = self._attention_norm(self._add(frames, self._attend(frames, lengths)))
-        neurons = self._expand(frames)
-        return State(self._final_norm(self._add(frames, self._contract(neurons))), neurons)
+    def __call__(self, state: State, packing: Packing, following: "TransformerLayer | None" = None) -> State:
+        """Given the following layer, its norm shares a pass with this one's last sum."""
+        frames, _, entering = state
+        if entering is None:
+            entering = self._entry_norm.for_product(frames) if self._entry_norm else frames
+        mixed = self_attention(self._project(entering), packing, self._heads, self._bias, entering, self._compute.fused)
+        frames, entering = self._middle_norm.of_sum(frames, self._dropped(self._output(mixed)), self._norm_first)
+        branch = self._dropped(self._contract(neurons := self._expand(entering)))
+        if not (norm := self._exit_norm or (following and following._entry_norm)):
+            return State(added(frames, branch), neurons)
+        frames, entering = norm.of_sum(frames, branch, self._norm_first)
+        return State(frames, neurons, entering)
 
-    def _add(self, frames: torch.Tensor, branch: torch.Tensor) -> torch.Tensor:
-        if self._dropout:
-            branch = F.dropout(branch, self._dropout)
-        return branch.add_(frames) if branch.dtype == frames.dtype else frames + branch
-
-    def _attend(self, frames: torch.Tensor, lengths: Sequence[int]) -> torch.Tensor:
-        return self._output(self_attention(self._project(frames), lengths, self._heads, self._bias, frames))
+    def _dropped(self, branch: torch.Tensor) -> torch.Tensor:
+        return F.dropout(branch, self._compute.dropout) if self._compute.dropout else branch

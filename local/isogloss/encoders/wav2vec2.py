@@ -1,7 +1,6 @@
 """The wav2vec2 family: wav2vec 2.0, XLSR-53, XLS-R, HuBERT and WavLM."""
 
 import math
-from collections.abc import Sequence
 
 import torch
 import torch.nn.functional as F
@@ -9,6 +8,7 @@ import torch.nn.functional as F
 from isogloss.encoders.checkpoint import Checkpoint
 from isogloss.encoders.encoder import Encoder
 from isogloss.encoders.ops import Compute, LayerNorm, Linear
+from isogloss.encoders.packing import Packing, Waveforms
 from isogloss.encoders.transformer import LayerNames, TransformerLayer
 from isogloss.encoders.waveform_front import WaveformFront
 from isogloss.encoders.weights import Weights
@@ -57,12 +57,10 @@ class Wav2Vec2Encoder(Encoder):
     def frame_count(self, samples: int) -> int:
         return self._front.frame_count(samples)
 
-    def input_frames(self, clips: Sequence[torch.Tensor]) -> torch.Tensor:
-        if self._normalise:
-            clips = [F.layer_norm(clip, clip.shape, eps=1e-7) for clip in clips]
-        features = self._front(clips)
-        frames = self._projection(self._projection_norm(features) if self._projection_norm else features).float()
-        frames += self._positions(frames, [self.frame_count(len(clip)) for clip in clips])
+    def input_frames(self, waveforms: Waveforms, packing: Packing) -> torch.Tensor:
+        features, norm = self._front(waveforms, packing, self._normalise), self._projection_norm
+        frames = self._projection(norm.for_product(features) if norm else features).float()
+        frames += self._positions(frames, packing)
         return self._input_norm(frames) if self._input_norm else frames
 
 
@@ -82,19 +80,24 @@ class _PositionConvolution:
                 names = ("parametrizations.weight.original0", "parametrizations.weight.original1")
             magnitude, direction = (weights[f"{prefix}.conv.{name}"] for name in names)
             weight = magnitude * direction / direction.norm(dim=(0, 1), keepdim=True)
-        self._weight = _channels_last(weight[:, :, None].to(compute.device, compute.dtype))
+        weight, self._fused = weight.to(compute.device, compute.dtype), compute.fused
+        by_group = weight.unflatten(0, (-1, weight.shape[1])).permute(0, 3, 2, 1)
+        self._weight = by_group.contiguous() if self._fused else _channels_last(weight[:, :, None])
         self._bias = weights[f"{prefix}.conv.bias"].to(compute.device, compute.dtype)
 
-    def __call__(self, frames: torch.Tensor, lengths: Sequence[int]) -> torch.Tensor:
+    def __call__(self, frames: torch.Tensor, packing: Packing) -> torch.Tensor:
         if self._scale_and_shift:
             frames = frames * self._scale_and_shift[0] + self._scale_and_shift[1]
+        if self._fused:
+            from isogloss.encoders.kernels import convolve_groups
+
+            return convolve_groups(frames.to(self._weight.dtype), self._weight, self._bias, packing)
         # Taps further away than the longest clip only ever meet zeros.
         centre = self._weight.shape[3] // 2
-        gap = min(centre, max(lengths) - 1)
+        gap = min(centre, packing.longest - 1)
         weight = _channels_last(self._weight[..., centre - gap : centre + gap + 1])
-        clip_of_row = torch.arange(len(lengths)).repeat_interleave(torch.tensor(lengths))
-        rows = (torch.arange(len(frames)) + gap * clip_of_row).to(frames.device)
-        spaced = weight.new_zeros(len(frames) + gap * (len(lengths) + 1), frames.shape[1])
+        rows = torch.arange(len(frames), device=frames.device) + gap * packing.clip
+        spaced = weight.new_zeros(len(frames) + gap * (len(packing.lengths) + 1), frames.shape[1])
         spaced[rows + gap] = frames.to(weight.dtype)
         image = spaced[None, None].permute(0, 3, 1, 2)
         convolved = F.conv2d(image, weight, self._bias, groups=frames.shape[1] // weight.shape[1])

@@ -11,10 +11,11 @@ import torch
 import torch.nn.functional as F
 
 from isogloss.encoders.ops import Compute, Convolution, LayerNorm, Linear
+from isogloss.encoders.packing import Packing, Waveforms
 from isogloss.encoders.weights import Weights
 
-_CPU_BLOCK_FRAMES = 64
-_EPS = 1e-5
+_BLOCK_FRAMES = {"cpu": 64, "cuda": 8192}
+_EPS, _WAVEFORM_EPS = 1e-5, 1e-7
 _PREFIX = "feature_extractor.conv_layers"
 
 
@@ -32,28 +33,33 @@ class WaveformFront:
     def frame_count(self, samples: int) -> int:
         return (samples - self._window) // self._hop + 1
 
-    def __call__(self, clips: Sequence[torch.Tensor]) -> torch.Tensor:
-        """Packed frames [sum of frame counts, channels]."""
-        lengths = [self.frame_count(len(clip)) for clip in clips]
-        spare = math.ceil(self._window / self._hop) - 1
-        slots = [length + spare for length in lengths]
-        clip_of_slot = torch.arange(len(clips)).repeat_interleave(torch.tensor(slots)).to(clips[0].device)
-        line = torch.cat([F.pad(clip, (0, n * self._hop - len(clip))) for clip, n in zip(clips, slots, strict=True)])
-        patches = F.pad(line, (0, self._first.kernel - self._first.stride)).unfold(
-            0, self._first.kernel, self._first.stride
-        )
-        patches = patches.unflatten(0, (len(clip_of_slot), -1))
-        statistics = self._first.clip_statistics(clips)
-        block = _CPU_BLOCK_FRAMES if line.is_cpu else len(patches)
-        blocks = []
+    def __call__(self, waveforms: Waveforms, packing: Packing, normalise: bool) -> torch.Tensor:
+        """[packing.rows, channels]. With `normalise`, each clip first gets a mean of 0 and a variance of 1."""
+        first, device, samples = self._first, waveforms.samples.device, waveforms.packing.sizes
+        slots = Packing((-(-length // self._hop) for length in waveforms.packing.lengths), device)
+        line, places = waveforms.in_slots(slots, self._hop)
+        remaining = samples[slots.clip, None] - places
+        if normalise:
+            line = _standardised(line, remaining > 0, slots, samples)
+        patches = F.pad(line.flatten(), (0, first.kernel - first.stride)).unfold(0, first.kernel, first.stride)
+        patches = patches.unflatten(0, (slots.rows, -1))
+        statistics = first.clip_statistics(patches, remaining[:, :: first.stride] >= first.kernel, slots)
+        block, spare, blocks = _BLOCK_FRAMES[device.type], math.ceil(self._window / self._hop) - 1, []
         for start in range(0, len(patches) - spare, block):
             span = slice(start, start + block + spare)
-            frames = self._first(patches[span], statistics[clip_of_slot[span]])
+            frames = first(patches[span], statistics[slots.clip[span]])
             for convolution, norm in self._layers:
-                frames = F.gelu(norm(convolution(frames))) if norm else convolution(frames)
+                frames = norm.for_product(convolution(frames), gelu=True) if norm else convolution(frames)
             blocks.append(frames)
-        rows = torch.cat([torch.arange(slot) < length for slot, length in zip(slots, lengths, strict=True)]).nonzero()
-        return torch.cat(blocks)[rows[:, 0].to(line.device)]
+        return torch.cat(blocks)[packing.rows_within(slots)]
+
+
+def _standardised(line: torch.Tensor, real: torch.Tensor, slots: Packing, samples: torch.Tensor) -> torch.Tensor:
+    def mean(values: torch.Tensor) -> torch.Tensor:
+        return (slots.reduce((values * real).sum(1, keepdim=True), "sum") / samples[:, None])[slots.clip]
+
+    centred = line - mean(line)
+    return centred * (mean(centred.square()) + _WAVEFORM_EPS).rsqrt()
 
 
 class _FirstLayer:
@@ -70,9 +76,9 @@ class _FirstLayer:
         self._compute = compute
         self.kernel, self.stride = weight.shape[2], stride
 
-    def clip_statistics(self, clips: Sequence[torch.Tensor]) -> torch.Tensor:
-        """What the norm needs to know of each whole clip."""
-        return clips[0].new_empty(len(clips), 0)
+    def clip_statistics(self, patches: torch.Tensor, real: torch.Tensor, slots: Packing) -> torch.Tensor:
+        """What the norm needs to know of each whole clip. `real` marks the patches that lie within theirs."""
+        return patches.new_empty(len(slots.lengths), 0)
 
 
 class _LayerNormLayer(_FirstLayer):
@@ -84,19 +90,25 @@ class _LayerNormLayer(_FirstLayer):
         centred = centred - centred.mean(0)
         self._variance_root = (torch.linalg.qr(centred).R.T / len(centred) ** 0.5).to(compute.device)
         weight = centred * self._gain[:, None]
-        if compute.dtype == torch.bfloat16:
-            # Samples and filters need more than 8 bits: each goes in as a rounded part and its remainder.
-            rounded = weight.bfloat16().float()
-            weight = torch.cat([rounded, rounded, weight - rounded], dim=1)
+        if compute.dtype != torch.float32:
+            # Samples and filters need more bits than these: each goes in as a rounded part and its remainder.
+            rounded = weight.to(compute.dtype).float()
+            weight = _aligned([rounded, rounded, weight - rounded])
         self._product = Linear(weight, self._shift, compute, gelu=True)
 
     def __call__(self, patches: torch.Tensor, _statistics: torch.Tensor) -> torch.Tensor:
-        rows = F.pad(patches.flatten(0, 1), (0, 1), value=1)
+        rows, dtype = F.pad(patches, (0, 1), value=1).flatten(0, 1), self._compute.dtype
         rows = rows * (rows @ self._variance_root).square_().sum(1, keepdim=True).add_(_EPS).rsqrt_()
-        if self._compute.dtype == torch.bfloat16:
-            rounded = rows.bfloat16()
-            rows = torch.cat([rounded, (rows - rounded).bfloat16(), rounded], dim=1)
+        if dtype != torch.float32:
+            rounded = rows.to(dtype)
+            rows = _aligned([rounded, (rows - rounded).to(dtype), rounded])
         return self._product(rows)
+
+
+def _aligned(parts: list[torch.Tensor]) -> torch.Tensor:
+    """Side by side, with zeros up to the multiple of eight columns that a GPU's fast products need."""
+    missing = -sum(part.shape[1] for part in parts) % 8
+    return torch.cat([*parts, parts[0].new_zeros(len(parts[0]), missing)], dim=1)
 
 
 class _GroupNormLayer(_FirstLayer):
@@ -105,19 +117,20 @@ class _GroupNormLayer(_FirstLayer):
     def __init__(self, weights: Weights, stride: int, compute: Compute) -> None:
         super().__init__(weights, stride, compute)
         self._product = Linear(self._weight, torch.zeros_like(self._bias), Compute(compute.device, "fp32"))
+        self._exact = [part.to(compute.device, torch.float64) for part in (self._weight, self._gain, self._shift)]
 
-    def clip_statistics(self, clips: Sequence[torch.Tensor]) -> torch.Tensor:
+    def clip_statistics(self, patches: torch.Tensor, real: torch.Tensor, slots: Packing) -> torch.Tensor:
         """[clips, 2, channels]: the scale and offset that normalise the product."""
-        weight, gain, shift = (part.to(clips[0].device).double() for part in (self._weight, self._gain, self._shift))
-        by_clip = []
-        for clip in clips:
-            patches = clip.double().unfold(0, self.kernel, self.stride)
-            variance = ((weight @ torch.cov(patches.T, correction=0)) * weight).sum(1)
-            scale = gain / (variance + _EPS).sqrt()
-            by_clip.append(torch.stack([scale, shift - scale * (weight @ patches.mean(0))]))
-        return torch.stack(by_clip).float()
+        weight, gain, shift = self._exact
+        rows = (F.pad(patches, (0, 1), value=1) * real[..., None]).double()
+        sums = slots.reduce(rows.mT @ rows, "sum")
+        moments = sums / sums[:, -1:, -1:]
+        means = moments[:, -1:, :-1]
+        variance = ((weight @ (moments[:, :-1, :-1] - means.mT @ means)) * weight).sum(2)
+        scale = gain / (variance + _EPS).sqrt()
+        return torch.stack([scale, shift - scale * (means[:, 0] @ weight.T)], dim=1).float()
 
     def __call__(self, patches: torch.Tensor, statistics: torch.Tensor) -> torch.Tensor:
         frames = self._product(patches.flatten(0, 1)).unflatten(0, (len(patches), -1))
-        frames = frames.mul_(statistics[:, :1]).add_(statistics[:, 1:]).flatten(0, 1)
-        return F.gelu(frames.to(self._compute.dtype))
+        normal = torch.empty_like(frames, dtype=self._compute.dtype)
+        return F.gelu(torch.addcmul(statistics[:, 1:], frames, statistics[:, :1], out=normal).flatten(0, 1))

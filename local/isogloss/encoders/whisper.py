@@ -1,7 +1,5 @@
 """Whisper's encoder, run on the clip alone: the position table is cut to length, not the clip padded to 30 s."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import torch
 import torch.nn.functional as F
@@ -10,6 +8,7 @@ from isogloss.data.audio import SAMPLE_RATE
 from isogloss.encoders.checkpoint import Checkpoint
 from isogloss.encoders.encoder import Encoder
 from isogloss.encoders.ops import Compute, Convolution, LayerNorm
+from isogloss.encoders.packing import Packing, Waveforms
 from isogloss.encoders.transformer import LayerNames, TransformerLayer
 from isogloss.encoders.weights import Weights
 
@@ -26,7 +25,9 @@ class WhisperEncoder(Encoder):
             raise checkpoint.error(f"activation_function = {config['activation_function']} is not supported")
         weights = Weights(checkpoint, self.anchor)
         self.compute = compute
-        self._window = torch.hann_window(_FFT, device=compute.device)
+        # As a product, since a GPU's FFT would make a new plan for each size of batch.
+        waves = torch.fft.rfft(torch.hann_window(_FFT, dtype=torch.float64).diag())
+        self._waves = torch.cat([waves.real, waves.imag], dim=1).to(compute.device, torch.float32)
         self._mel_filters = torch.from_numpy(_mel_filters(config["num_mel_bins"])).to(compute.device, torch.float32)
         self._first = Convolution(*weights.affine("conv1"), compute, gelu=True)
         self._second = Convolution(*weights.affine("conv2"), compute, gelu=True, stride=2)
@@ -43,24 +44,22 @@ class WhisperEncoder(Encoder):
     def frame_count(self, samples: int) -> int:
         return (samples // _HOP + 1) // 2
 
-    def input_frames(self, clips: Sequence[torch.Tensor]) -> torch.Tensor:
-        lengths = [self.frame_count(len(clip)) for clip in clips]
+    def input_frames(self, waveforms: Waveforms, packing: Packing) -> torch.Tensor:
         # Each clip takes an even number of rows, with zero rows after it as padding for both convolutions.
-        mels = [self._log_mel(clip) for clip in clips]
-        padding = [2 * length + 2 - len(mel) for mel, length in zip(mels, lengths, strict=True)]
-        line = torch.cat([F.pad(mel, (0, 0, 0, rows)) for mel, rows in zip(mels, padding, strict=True)])
-        is_frame = torch.cat(
-            [torch.arange(len(mel) + rows) < len(mel) for mel, rows in zip(mels, padding, strict=True)]
-        )
-        hidden = self._first(F.pad(line, (0, 0, 1, 1))) * is_frame.to(line.device)[:, None]
-        by_clip = self._second(F.pad(hidden, (0, 0, 1, 1))).split([length + 1 for length in lengths])
-        return torch.cat([frames[:-1] + self._positions[: len(frames) - 1] for frames in by_clip])
+        slots = Packing((2 * length + 2 for length in packing.lengths), self.compute.device)
+        is_frame = (slots.place < (waveforms.packing.sizes // _HOP)[slots.clip])[:, None]
+        mels = self._log_mel(waveforms, slots, is_frame) * is_frame
+        hidden = self._first(F.pad(mels, (0, 0, 1, 1))).mul_(is_frame)
+        frames = self._second(F.pad(hidden, (0, 0, 1, 1)))
+        return self._positions[packing.place].add_(frames[slots.bounds[packing.clip] // 2 + packing.place])
 
-    def _log_mel(self, clip: torch.Tensor) -> torch.Tensor:
-        """[frames, bands], limited to 80 dB below the clip's peak."""
-        spectrum = torch.stft(clip, _FFT, _HOP, window=self._window, return_complex=True).T[:-1]
-        levels = ((spectrum.real.square() + spectrum.imag.square()) @ self._mel_filters).clamp_min(1e-10).log10()
-        return (torch.maximum(levels, levels.max() - 8) + 4) / 4
+    def _log_mel(self, waveforms: Waveforms, slots: Packing, is_frame: torch.Tensor) -> torch.Tensor:
+        """[rows, bands], limited to 80 dB below each clip's peak."""
+        line = F.pad(waveforms.in_slots(slots, _HOP, lead=_FFT // 2)[0].flatten(), (0, _FFT - _HOP))
+        real, imaginary = (line.unfold(0, _FFT, _HOP) @ self._waves).square_().chunk(2, dim=1)
+        levels = ((real + imaginary) @ self._mel_filters).clamp_min_(1e-10).log10_()
+        peaks = slots.reduce(levels.amax(1, keepdim=True).where(is_frame, -torch.inf), "max")
+        return (torch.maximum(levels, peaks[slots.clip] - 8) + 4) / 4
 
 
 def _mel_filters(bands: int) -> np.ndarray:

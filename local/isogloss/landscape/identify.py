@@ -31,8 +31,8 @@ class Identifier:
         self._model, self._equal_priors = Model.load(folder), equal_priors
         description = self._model.description
         checkpoint = find_again(description.encoder, encoder, folder)
+        from isogloss.devices import pick_device
         from isogloss.encoders.embedder import Embedder
-        from isogloss.encoders.loading import pick_device
 
         self._embedder = Embedder(checkpoint, description.views, "auto", pick_device(gpus))
 

@@ -33,7 +33,7 @@ def gather_features(run: Run, _job: int) -> None:
 
 
 def train_fhvae(run: Run, _job: int) -> None:
-    _unsupervised(run, "fhvae").train_fhvae(run.settings.fhvae, run.settings.seed, run.gpus)
+    _unsupervised(run, "fhvae").train_fhvae(run.settings.fhvae, run.settings.seed, run.hardware)
 
 
 def extract_latents(run: Run, job: int) -> None:
@@ -45,7 +45,7 @@ def gather_latents(run: Run, _job: int) -> None:
 
 
 def train_bottleneck(run: Run, _job: int) -> None:
-    _unsupervised(run, "bottleneck").train_bottleneck(run.settings.bottleneck, run.settings.seed, run.gpus)
+    _unsupervised(run, "bottleneck").train_bottleneck(run.settings.bottleneck, run.settings.seed, run.hardware)
 
 
 def extract_bottleneck(run: Run, job: int) -> None:
@@ -61,7 +61,7 @@ def ivectors(run: Run, _job: int) -> None:
 
 
 def train_did(run: Run, job: int) -> None:
-    _runs(run).compute(run.gpus, job, 1 if run.gpus else run.jobs)
+    _runs(run).compute(run.gpus, job, run.nodes if run.gpus else run.jobs)
 
 
 def gather_did(run: Run, _job: int) -> None:

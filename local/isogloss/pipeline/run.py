@@ -4,9 +4,12 @@ from argparse import Namespace
 from operator import attrgetter
 from pathlib import Path
 
+from pydantic import Field
+
 from isogloss import ROOT
 from isogloss.data.text import read_json, write_json
 from isogloss.errors import IsoglossError
+from isogloss.machine import Hardware
 from isogloss.pipeline.conf import Conf, Settings
 from isogloss.settings import Section
 
@@ -31,6 +34,9 @@ class Run(Section):
     last_stage: int
     jobs: int
     gpus: int
+    nodes: int = 1
+    hardware: Hardware = Field(default=Hardware(), exclude=True)
+    """Of the job that has loaded this."""
     settings: Settings
     overridden: list[str]
     """The settings named on the command line, such as embed.encoder."""
@@ -91,7 +97,8 @@ def resolve(options: Namespace) -> Run:
         standard_corpus=standard,
         first_stage=options.stage,
         last_stage=options.stop_stage,
-        jobs=max(options.nj, options.ngpu),
+        jobs=max(options.nj, options.num_nodes * max(options.ngpu, 1)),
+        nodes=options.num_nodes,
         gpus=options.ngpu,
         settings=conf.resolve(),
         overridden=overridden,

@@ -10,14 +10,18 @@ from pathlib import Path
 
 from isogloss.data.text import read_text
 from isogloss.errors import IsoglossError
+from isogloss.machine import own_program
 from isogloss.pipeline.launch import ENDED_WELL, expand, raise_for_failed
+
+# A job's steps get all its CPUs, and the nodes that wait for a failed one are stopped.
+_FOR_SRUN = "export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1} SLURM_KILL_BAD_EXIT=1"
 
 
 def submit(words: Sequence[str], config: Path, options: Sequence[str], most_at_once: int | None) -> None:
     """Waits for the jobs. `options` go to sbatch after those in `config`. Each task runs the local launcher."""
     if not shutil.which("sbatch"):
         raise IsoglossError("sbatch is not on PATH. Run this on a Slurm login node, or leave out --cmd.")
-    jobs, isogloss = expand(words), str(Path(sys.executable).with_name("isogloss"))
+    jobs, isogloss = expand(words), own_program()
     logs = [Path(job[0]) for job in jobs]
     for log in logs:
         log.parent.mkdir(parents=True, exist_ok=True)
@@ -27,7 +31,7 @@ def submit(words: Sequence[str], config: Path, options: Sequence[str], most_at_o
         f"{n}) exec {shlex.join([isogloss, 'launch', *job])} 2>>{shlex.quote(job[0])} ;;"
         for n, job in enumerate(jobs, 1)
     ]
-    script = "\n".join(["#!/bin/sh", 'case "$SLURM_ARRAY_TASK_ID" in', *tasks, "esac", ""])
+    script = "\n".join(["#!/bin/sh", _FOR_SRUN, 'case "$SLURM_ARRAY_TASK_ID" in', *tasks, "esac", ""])
     array = f"--array=1-{len(jobs)}" + f"%{most_at_once}" * bool(most_at_once)
     own = ["--parsable", "--wait", array, f"--job-name={logs[0].name.partition('.')[0]}", "--output=/dev/null"]
     status = _sbatch([*own, *_configured(config), *options], script)

@@ -62,7 +62,7 @@ def cache_frames(run: Run, job: int) -> None:
 
 
 def train_recognizer(run: Run, _job: int) -> None:
-    _tuning(run).train(STAGES["train_recognizer"].output(run).aside, run.settings.seed, run.gpus)
+    _tuning(run).train(STAGES["train_recognizer"].output(run).aside, run.settings.seed, run.hardware)
 
 
 def decode(run: Run, job: int, stage: str = "recognize") -> None:

@@ -11,7 +11,7 @@ from isogloss.data.stretches import Stretch
 from isogloss.encoders.chunks import Chunks, Window
 from isogloss.encoders.encoder import Encoder
 from isogloss.encoders.frames import Rows, save_frames, stored_frames
-from isogloss.encoders.runner import Runner
+from isogloss.encoders.runner import Runner, to_host
 
 
 class Take(NamedTuple):
@@ -23,8 +23,8 @@ class Take(NamedTuple):
 
 class FrameRunner(Runner[np.ndarray]):
     def process(self, encoder: Encoder, clips: list[np.ndarray]) -> list[np.ndarray]:
-        limit = torch.finfo(torch.float16).max
-        return [frames.clamp(-limit, limit).half().cpu().numpy() for frames in encoder.top_frames(clips)]
+        limit, packing = torch.finfo(torch.float16).max, encoder.packing(clips)
+        return packing.split(to_host(encoder.top_frames(clips, packing).clamp(-limit, limit).half()))
 
 
 class FrameCache:

@@ -12,12 +12,12 @@ import torch
 from isogloss.data.arks import Matrices, ark_writer
 from isogloss.data.ctm import Mark
 from isogloss.data.stretches import Stretch
+from isogloss.devices import pick_device
 from isogloss.encoders import reuse
 from isogloss.encoders.chunks import Chunks, Window
 from isogloss.encoders.encoder import FRAME_SECONDS, Encoder
 from isogloss.encoders.frames import save_frames, stored_frames
-from isogloss.encoders.loading import pick_device
-from isogloss.encoders.runner import Runner
+from isogloss.encoders.runner import Runner, to_host
 from isogloss.encoders.settings import ENCODING_REVISION
 from isogloss.phones.maps import Phones, spread
 from isogloss.recognizer.model import Model
@@ -40,8 +40,8 @@ class PosteriorRunner(Runner[np.ndarray]):
 
     @torch.inference_mode()
     def process(self, encoder: Encoder, clips: list[np.ndarray]) -> list[np.ndarray]:
-        lengths = list(map(len, frames := encoder.top_frames(clips)))
-        return [own.numpy() for own in self._reduce(self._head(torch.cat(frames), lengths)).cpu().split(lengths)]
+        packing = encoder.packing(clips)
+        return packing.split(to_host(self._reduce(self._head(encoder.top_frames(clips, packing), packing))))
 
     def _reduce(self, scores: torch.Tensor) -> torch.Tensor:
         return scores.float().softmax(1)

@@ -1,10 +1,10 @@
 """From an encoder's frames to scores for CTC's tokens."""
 
-from collections.abc import Sequence
-
 import torch
 import torch.nn.functional as F
 from torch import nn
+
+from isogloss.encoders.packing import Packing
 
 _CONTEXT_FRAMES = 5
 
@@ -19,14 +19,13 @@ class Head(nn.Module):
         self.dropout = nn.Dropout(dropout)
         self.output = nn.Linear(hidden or width, tokens)
 
-    def forward(self, frames: torch.Tensor, lengths: Sequence[int]) -> torch.Tensor:
+    def forward(self, frames: torch.Tensor, packing: Packing) -> torch.Tensor:
         """Of packed clips, none of which sees another."""
         frames = self.dropout(self.norm(frames))
         if self.context:
             # One product gives each frame's part in all its neighbours' sums, which saves copying the frames.
             parts = F.linear(frames, self.context.weight.view(-1, frames.shape[1])).unflatten(1, (-1, _CONTEXT_FRAMES))
-            place = torch.cat([torch.arange(length) for length in lengths]).to(frames.device)
-            length = torch.tensor(lengths).repeat_interleave(torch.tensor(lengths)).to(frames.device)
+            place, length = packing.place, packing.sizes[packing.clip]
             total = self.context.bias
             for offset, part in enumerate(parts.unbind(2), start=-(_CONTEXT_FRAMES // 2)):
                 total = total + part.roll(-offset, 0) * ((place + offset >= 0) & (place + offset < length))[:, None]

@@ -9,9 +9,12 @@ import torch.nn.functional as F
 from rapidfuzz.distance import Levenshtein
 from torch import nn
 
+from isogloss.batch_parts import summed_within_memory
 from isogloss.encoders.checkpoint import Checkpoint
 from isogloss.encoders.loading import family_of
 from isogloss.encoders.ops import Compute
+from isogloss.encoders.packing import Packing
+from isogloss.encoders.transformer import State
 from isogloss.encoders.weights import Weights
 from isogloss.phones.maps import Phones
 from isogloss.recognizer.head import Head
@@ -55,27 +58,36 @@ class Network(Objective):
         device, precision = self._compute.device, self._compute.precision
         compute = Compute(device, precision, trainable=True, dropout=self._settings.dropout * self.training)
         frames = self._masked(frames.float()) if self.training and self._settings.time_mask else frames.float()
+        state, packing = State(frames), Packing(lengths, device)
         for index in self._layers:
-            frames = self._family.layer(self._weights, index, compute)(frames, lengths).frames
+            state = self._family.layer(self._weights, index, compute)(state, packing)
         with torch.autocast(device.type, torch.bfloat16, enabled=precision == "bf16"):
-            return self.head(frames, lengths).float()
+            return self.head(state.frames, packing).float()
 
     def figures(self, **batch: Any) -> tuple[dict[str, torch.Tensor], int]:
         frames, lengths, targets = batch["frames"], batch["lengths"], batch["targets"]
-        by_clip = self.scores(frames, lengths).log_softmax(1).split(lengths)
-        labels = torch.tensor(list(itertools.chain(*targets)), device=frames.device)
-        padded = nn.utils.rnn.pad_sequence(list(by_clip))
-        sizes = torch.tensor([lengths, list(map(len, targets))])
-        loss = F.ctc_loss(padded, labels, sizes[0], sizes[1], reduction="sum") / len(labels)
-        stats = {"loss": loss}
+        starts, best = list(itertools.accumulate(lengths, initial=0)), dict[int, torch.Tensor]()
+
+        def summed_loss(numbers: torch.Tensor) -> torch.Tensor:
+            first, end = int(numbers[0]), int(numbers[-1]) + 1
+            by_clip = self.scores(frames[starts[first] : starts[end]], lengths[first:end]).log_softmax(1)
+            if not self.training:
+                best.update(enumerate(by_clip.argmax(1).cpu().split(lengths[first:end]), first))
+            labels = torch.tensor(list(itertools.chain(*targets[first:end]))).to(frames.device, non_blocking=True)
+            padded = nn.utils.rnn.pad_sequence(list(by_clip.split(lengths[first:end])))
+            sizes = torch.tensor([lengths[first:end], list(map(len, targets[first:end]))])
+            return F.ctc_loss(padded, labels, sizes[0], sizes[1], reduction="sum")[None]
+
+        count = sum(map(len, targets))
+        stats = {"loss": (loss := summed_within_memory(summed_loss, self, [torch.arange(len(lengths))])[0] / count)}
         if not self.training:
-            said = [self._phones(scores.argmax(1).unique_consecutive().tolist()) for scores in by_clip]
+            said = [self._phones(tokens.unique_consecutive().tolist()) for tokens in best.values()]
             wanted = list(map(self._phones, targets))
             emitted, expected = (sum(map(len, side)) for side in (said, wanted))
             self.emitted, self.expected = self.emitted + emitted, self.expected + expected
             stats["per"] = loss.new_tensor(sum(map(Levenshtein.distance, wanted, said)) / expected)
-            stats["blank"] = (torch.cat(by_clip).argmax(1) == 0).float().mean()
-        return stats, len(labels)
+            stats["blank"] = (torch.cat(list(best.values())) == 0).float().mean()
+        return stats, count
 
     def _phones(self, tokens: Sequence[int]) -> list[str]:
         return [phone for token in tokens for phone in self._tokens[token]]

@@ -13,11 +13,12 @@ import torch
 from isogloss.data.checks import load_data_dir
 from isogloss.data.dropped import record_dropped
 from isogloss.data.stretches import known_stretches
+from isogloss.devices import has_native_bf16, pick_device
 from isogloss.encoders.checkpoint import Checkpoint, find_checkpoint
-from isogloss.encoders.loading import pick_device
-from isogloss.encoders.ops import Compute, has_native_bf16
+from isogloss.encoders.ops import Compute
 from isogloss.encoders.settings import LONGEST_CLIP_SECONDS
 from isogloss.errors import IsoglossError
+from isogloss.machine import Hardware
 from isogloss.phones.alignment import frames_for_ctc
 from isogloss.recognizer.cache import FrameCache, FrameRunner, Take
 from isogloss.recognizer.model import Description, save_model
@@ -51,15 +52,16 @@ class Tuning:
         runner = FrameRunner(self._checkpoint, self._layers.start, self._settings.precision, pick_device(gpus, job))
         self._cache.compute(runner, job, jobs)
 
-    def train(self, out: Path, seed: int, gpus: int, processes: int = 1) -> None:
+    def train(self, out: Path, seed: int, hardware: Hardware) -> None:
         """Once the frames are cached. Writes out/model and out/dropped."""
         from isogloss.training import Schedule, train
 
-        settings, device = self._settings, pick_device(gpus)
+        settings, device = self._settings, pick_device(hardware.gpus)
         units = Units(self._phones["train"], settings.units)
         targets = {u: units.encode(phones) for part in self._phones.values() for u, phones in part.items()}
         takes, dropped = self._usable_takes(targets)
-        record_dropped(out / "dropped", dropped, len(targets), settings.max_failed)
+        if not hardware.node:
+            record_dropped(out / "dropped", dropped, len(targets), settings.max_failed)
         sets = {name: [takes[u] for u in part if u in takes] for name, part in self._phones.items()}
         if not all(sets.values()):
             raise IsoglossError(f"the training or the dev set has no usable utterance. See {out / 'dropped'}")
@@ -67,7 +69,7 @@ class Tuning:
         schedule = Schedule(
             settings.epochs, settings.warmup, settings.accumulate, settings.patience, settings.average, seed
         )
-        state = train(job.build, schedule, self._scratch / "epochs", gpus, processes)
+        state = train(job.build, schedule, self._scratch / "epochs", hardware)
         task = job.build(device)
         task.model.load_state_dict(state)
         with torch.no_grad():

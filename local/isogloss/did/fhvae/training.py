@@ -10,12 +10,14 @@ import numpy as np
 import torch
 from torch import nn
 
+from isogloss.batch_parts import summed_in_parts
+from isogloss.devices import has_native_bf16
 from isogloss.did.fhvae.network import SEGMENT_FRAMES, Description, Fhvae, segment_count, svector
 from isogloss.did.frames import Frames, Piece
 from isogloss.did.settings import FhvaeSettings
-from isogloss.encoders.ops import has_native_bf16
+from isogloss.machine import Hardware
 from isogloss.stored import save_weights, write_description
-from isogloss.torch_cores import on_cores, summed_in_parts
+from isogloss.torch_cores import on_cores
 from isogloss.training import Batches, Objective, Schedule, Task, set_aside_for_validation, train, trained_part
 
 _FEWEST_ROWS = 64
@@ -28,9 +30,13 @@ class LowerBound(Objective):
         super().__init__()
         self.network, self._weight = network, settings.discriminative_weight
         self.table = nn.Parameter(torch.zeros(table_rows, settings.shape.latent))
-        if settings.precision == "auto" and has_native_bf16(torch.device("cpu")):
-            for lstm in (network.z1.lstm, network.z2.lstm, network.decoder):
+        self._may_narrow = settings.precision == "auto"
+
+    def on(self, device: torch.device) -> "LowerBound":
+        if self._may_narrow and has_native_bf16(device):
+            for lstm in (self.network.z1.lstm, self.network.z2.lstm, self.network.decoder):
                 lstm.products = torch.bfloat16
+        return self.to(device)
 
     def figures(self, **batch: torch.Tensor) -> tuple[dict[str, torch.Tensor], int]:
         """In validation a batch is one utterance, which has no row in the table. Its loss is the bound alone."""
@@ -98,11 +104,17 @@ class _Sampling:
 
 
 def train_fhvae(
-    frames: Frames, keys: Sequence[str], settings: FhvaeSettings, scratch: Path, out: Path, seed: int, gpus: int
+    frames: Frames,
+    keys: Sequence[str],
+    settings: FhvaeSettings,
+    scratch: Path,
+    out: Path,
+    seed: int,
+    hardware: Hardware,
 ) -> None:
     rate = None if settings.decay else _constant
     schedule = Schedule(settings.epochs, 0.02, 1, settings.patience, 1, seed, rate, clip=math.inf, threads=1)
-    state = train(functools.partial(_task, frames, keys, settings), schedule, scratch, gpus)
+    state = train(functools.partial(_task, frames, keys, settings), schedule, scratch, hardware)
     save_weights(out, trained_part(Fhvae(frames.width, settings.shape), state))
     chosen = settings.model_dump(include={"shape", "log_variance", "precision"})
     write_description(out, Description(bins=frames.width, **chosen))
@@ -116,7 +128,7 @@ def _task(frames: Frames, keys: Sequence[str], settings: FhvaeSettings, device: 
     keys, validating = set_aside_for_validation(keys)
     network = Fhvae(frames.width, settings.shape)
     network.standardise.fit(frames, keys)
-    model = LowerBound(network, min(settings.table_rows, len(keys)), settings).to(device)
+    model = LowerBound(network, min(settings.table_rows, len(keys)), settings).on(device)
     optimizer = torch.optim.Adam(model.parameters(), settings.learning_rate, betas=(0.95, 0.999), fused=True)
     sampling = _Sampling(model, frames, keys, settings)
     validation = Batches(lambda _: [[key] for key in validating], sampling.whole)

@@ -13,11 +13,13 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 from torch import nn
 
+from isogloss.batch_parts import summed_in_parts
+from isogloss.devices import bf16_on_gpu
 from isogloss.did.frames import Frames, Piece
 from isogloss.did.settings import BottleneckSettings
 from isogloss.did.systems.bottleneck import Bottleneck, Description
+from isogloss.machine import Hardware
 from isogloss.stored import save_weights, write_description
-from isogloss.torch_cores import summed_in_parts
 from isogloss.training import Batches, Objective, Schedule, Task, set_aside_for_validation, train, trained_part
 
 _FRAMES_A_COMPONENT, _EM_ITERATIONS = 200, 20
@@ -47,7 +49,8 @@ class _BestGaussian(Objective):
     def figures(self, **batch: torch.Tensor) -> tuple[dict[str, torch.Tensor], int]:
         def sums(frames: torch.Tensor, lengths: torch.Tensor) -> torch.Tensor:
             real = torch.arange(frames.shape[1], device=frames.device) < lengths[:, None]
-            logits = self.head(self.network(frames)[real])
+            with bf16_on_gpu(frames.device):
+                logits = self.head(self.network(frames)[real]).float()
             return F.cross_entropy(logits, self.labels(frames[real]), reduction="sum")[None]
 
         count = int(batch["lengths"].sum())
@@ -55,7 +58,13 @@ class _BestGaussian(Objective):
 
 
 def train_bottleneck(
-    frames: Frames, keys: Sequence[str], settings: BottleneckSettings, scratch: Path, out: Path, seed: int, gpus: int
+    frames: Frames,
+    keys: Sequence[str],
+    settings: BottleneckSettings,
+    scratch: Path,
+    out: Path,
+    seed: int,
+    hardware: Hardware,
 ) -> None:
     mixture = GaussianMixture(
         settings.components, covariance_type="diag", reg_covar=1e-3, max_iter=_EM_ITERATIONS, random_state=seed
@@ -63,7 +72,7 @@ def train_bottleneck(
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         mixture.fit(frames.sample(keys, _FRAMES_A_COMPONENT * settings.components).astype(float))
     schedule = Schedule(settings.epochs, _WARMUP, 1, None, 1, seed, threads=1)
-    state = train(functools.partial(_task, frames, keys, mixture, settings), schedule, scratch, gpus)
+    state = train(functools.partial(_task, frames, keys, mixture, settings), schedule, scratch, hardware)
     save_weights(out, trained_part(Bottleneck(frames.width, settings.shape), state))
     write_description(out, Description(bins=frames.width, shape=settings.shape))
 

@@ -11,10 +11,12 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 
+from isogloss.batch_parts import summed_in_parts
+from isogloss.devices import bf16_on_gpu
 from isogloss.did.frames import Frames, Piece
 from isogloss.did.settings import NetworkSettings
 from isogloss.did.systems.network import Network
-from isogloss.torch_cores import summed_in_parts
+from isogloss.machine import Hardware
 from isogloss.training import Batches, Objective, Schedule, Task, train, trained_part
 
 _WARMUP = 0.1
@@ -29,7 +31,8 @@ class _CrossEntropy(Objective):
 
     def figures(self, **batch: torch.Tensor) -> tuple[dict[str, torch.Tensor], int]:
         def sums(frames: torch.Tensor, lengths: torch.Tensor, classes: torch.Tensor) -> torch.Tensor:
-            logits = self.network(frames[:, : int(lengths.max())], lengths)
+            with bf16_on_gpu(frames.device):
+                logits = self.network(frames[:, : int(lengths.max())], lengths).float()
             return torch.stack([F.cross_entropy(logits, classes, reduction="sum"), (logits.argmax(1) != classes).sum()])
 
         count = len(batch["classes"])
@@ -54,7 +57,7 @@ class NetworkTraining:
             self._task,
             Schedule(settings.epochs, _WARMUP, 1, None, settings.average, seed, rate, threads=1),
             scratch,
-            gpus,
+            Hardware(gpus),
         )
         return trained_part(Network(self.frames.width, settings.shape, self.classes), state)
 

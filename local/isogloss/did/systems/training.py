@@ -80,8 +80,8 @@ class Trainer:
         return self._tokens(texts, condition, self.settings.word_units, of_words=True)
 
     def _network(self, system: str, condition: Condition, folder: Path) -> Trained:
+        from isogloss.devices import pick_device
         from isogloss.did.systems.network_training import NetworkTraining
-        from isogloss.encoders.loading import pick_device
         from isogloss.stored import save_weights
         from isogloss.torch_cores import on_cores
 

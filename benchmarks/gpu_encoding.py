@@ -1,0 +1,93 @@
+"""Encoding on a GPU beside batched bf16 transformers, with random weights."""
+
+import argparse
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from encoder_inputs import ARCHITECTURES, CLIP_SECONDS, lowest_cosine, save_random, speech_clips
+from encoder_peers import Clips, Peer, batched, like_lengths, load_peer
+from isogloss.devices import pick_device
+from isogloss.encoders.checkpoint import find_checkpoint
+from isogloss.encoders.embedder import Embedder
+from isogloss.encoders.views import View
+from timing import machine, race, verdict
+
+TARGET = 2
+# The peer gets the best of these: the audio in a batch, and the threads that prepare and submit batches.
+BATCH_SECONDS, THREADS = (80, 240, 640), (2, 4)
+# As stage 2 hands them over.
+PAGE_SECONDS = 960
+COMPARED = 8
+
+type Work = Callable[[], list[np.ndarray]]
+
+
+def prepared_beforehand(peer: Peer, clips: Clips, size: int) -> Work:
+    """No loader could feed the model faster: its inputs are already on the card."""
+    order = like_lengths(clips, size)
+    batches = [[one.cuda() for one in peer.prepare([clips[index] for index in batch])] for batch in order]
+    back = np.argsort(np.concatenate(order))
+    return torch.inference_mode()(lambda: list(torch.cat([peer.encode(*one) for one in batches]).cpu().numpy()[back]))
+
+
+def fastest(candidates: list[Work]) -> Work:
+    for work in candidates:
+        work()
+    seconds = race(dict(enumerate(candidates)), 1)
+    return candidates[min(seconds, key=seconds.get)]
+
+
+def compare(name: str, folder: str, seconds: float, rounds: int) -> bool:
+    checkpoint, peer, met = find_checkpoint(folder), load_peer(folder, "cuda", torch.bfloat16), []
+    view, on_cpu = View(checkpoint.depth, "mean"), load_peer(folder)
+    embedders = {asked: Embedder(checkpoint, [view], asked, pick_device(1)) for asked in ("auto", "bf16")}
+    # isogloss declines cuDNN's attention, which suits the peer's few shapes.
+    torch.backends.cuda.enable_cudnn_sdp(True)
+
+    def ours(embedder: Embedder, clips: Clips) -> list[np.ndarray]:
+        step = round(len(clips) * PAGE_SECONDS / seconds)
+        pages = embedder.stream((None, clips[start : start + step]) for start in range(0, len(clips), step))
+        return [one.vectors[view] for _, page in pages for one in page]
+
+    for case in CLIP_SECONDS:
+        clips = speech_clips(case, seconds)
+        sizes = [round(len(clips) * batch / seconds) for batch in BATCH_SECONDS]
+        ways = {
+            "transformers": fastest([partial(batched(peer, size, n), clips) for size in sizes for n in THREADS]),
+            "transformers, model alone": fastest([prepared_beforehand(peer, clips, size) for size in sizes]),
+        }
+        for asked, embedder in embedders.items():
+            started = time.perf_counter()
+            ours(embedder, clips)
+            print(f"isogloss {asked}: loaded, tried, compiled and first pass in {time.perf_counter() - started:.1f} s")
+            ways[f"isogloss {asked} ({embedder.precision_for(len(clips[0]))})"] = partial(ours, embedder, clips)
+        taken, exact = race(ways, rounds), batched(on_cpu, 1)(clips[:COMPARED])
+        print(f"\n{name}, {case}: audio seconds per second, and cosine to transformers in fp32 on the CPU")
+        for label, work in ways.items():
+            print(f"  {label}: {seconds / taken[label]:.0f}, {lowest_cosine(work()[:COMPARED], exact):.6f}")
+        whole, alone, default, _ = taken.values()
+        print(f"times the model alone: {alone / default:.2f}")
+        met.append(verdict("times transformers", whole / default, TARGET))
+    return all(met)
+
+
+def main() -> bool:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=3840, help="of audio in each round")
+    parser.add_argument("--rounds", type=int, default=3)
+    options = vars(parser.parse_args())
+    print(f"{torch.cuda.get_device_name(pick_device(1))}, torch {torch.__version__}, {machine()}")
+    with tempfile.TemporaryDirectory() as folder:
+        met = [compare(name, save_random(name, Path(folder)), **options) for name in ARCHITECTURES]
+    return all(met)
+
+
+if __name__ == "__main__":
+    sys.exit(not main())

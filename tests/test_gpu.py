@@ -1,0 +1,105 @@
+"""The CUDA paths against the CPU's. Without a GPU, only the kernels are tested, in Triton's interpreter."""
+
+import os
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file, save_file
+
+from helpers import ARCHITECTURES, cosine, isogloss, noise, results, tiny_checkpoint, write_audio, write_files
+from isogloss.data.arks import read_ark
+from isogloss.encoders.checkpoint import find_checkpoint
+from isogloss.encoders.embedder import Embedder
+from isogloss.encoders.ops import Compute
+from isogloss.encoders.views import views_of
+
+CPU = torch.device("cpu")
+if not torch.cuda.is_available():
+    os.environ["TRITON_INTERPRET"] = "1"
+
+
+def embedder(name, precision, device):
+    checkpoint = find_checkpoint(str(name))
+    return Embedder(checkpoint, views_of(checkpoint, ["all"], ("mean", "max", "std", "neurons")), precision, device)
+
+
+def lowest_cosine(first, second):
+    pairs = [
+        (one.vectors[view], other.vectors[view])
+        for one, other in zip(first, second, strict=True)
+        for view in one.vectors
+    ]
+    return np.min([cosine(ours, theirs) if theirs.any() else 1 - ours.any() for ours, theirs in pairs])
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="the other tests run the kernels themselves")
+@pytest.mark.parametrize("architecture", ["base", "xls-r"])
+def test_the_kernels_equal_torchs_operators(architecture, tmp_path, monkeypatch):
+    pytest.importorskip("triton")
+    clips = [noise(seconds, seed) for seed, seconds in enumerate([0.025, 2.7, 0.31])]
+    expected = embedder(tiny_checkpoint(architecture, tmp_path), "fp32", CPU).run(clips[::-1])[::-1]
+    monkeypatch.setattr(Compute, "fused", property(lambda compute: compute.precision == "fp16"))
+    monkeypatch.setattr(Compute, "uses_onednn", lambda _: False)
+    assert lowest_cosine(embedder(tmp_path, "fp16", CPU).run(clips), expected) > 0.9999
+
+
+@pytest.mark.parametrize("architecture", [*ARCHITECTURES, "whisper-tiny"])
+def test_every_precision_agrees_with_the_cpu(gpu, architecture, tmp_path, monkeypatch):
+    name = tiny_checkpoint(architecture, tmp_path) if architecture in ARCHITECTURES else architecture
+    clips = [noise(seconds, seed) for seed, seconds in enumerate([0.025, 1.3, 0.31, 1.3, 0.1, 7.01, *[30] * 6])]
+    expected = embedder(name, "fp32", CPU).run(clips)
+    for precision, least in {"fp32": 0.9999, "auto": 0.999, "bf16": 0.98}.items():
+        model = embedder(name, precision, gpu)
+        assert lowest_cosine(model.run(clips), expected) > least, precision
+        assert lowest_cosine(model.run(clips[:5]), expected[:5]) > least, precision
+    monkeypatch.setattr(Compute, "fused", False)
+    assert lowest_cosine(embedder(name, "fp16", gpu).run(clips), expected) > 0.999
+
+
+def test_a_batch_that_overflows_fp16_is_redone_in_fp32(device, tmp_path, monkeypatch):
+    weights = load_file(path := tiny_checkpoint("xls-r", tmp_path) / "model.safetensors")
+    weights["encoder.layers.1.feed_forward.output_dense.weight"] *= 2e5
+    save_file(weights, path)
+    model, clips = embedder(tmp_path, "fp16", device), [noise(1)]
+    monkeypatch.setattr(Compute, "uses_onednn", lambda _: False)
+    assert lowest_cosine(model.run(clips), embedder(tmp_path, "fp32", CPU).run(clips)) > 0.9999
+
+
+def test_a_card_with_little_memory_gets_smaller_batches(gpu):
+    model, clips = embedder("whisper-tiny", "auto", gpu), [noise(5, seed) for seed in range(200)]
+    expected, failures = model.run(clips), torch.cuda.memory_stats()["num_ooms"]
+    torch.cuda.empty_cache()
+    idle, total = torch.cuda.memory_reserved(), torch.cuda.get_device_properties(gpu).total_memory
+    torch.cuda.set_per_process_memory_fraction((idle + 150e6) / total)
+    try:
+        assert lowest_cosine(model.run(clips), expected) > 0.9999
+    finally:
+        torch.cuda.set_per_process_memory_fraction(1.0)
+    assert torch.cuda.memory_stats()["num_ooms"] > failures
+
+
+@pytest.mark.slow
+def test_any_number_of_jobs_gives_one_result(gpu, tiny_encoder, tmp_path):
+    for number in range(12):
+        write_audio(tmp_path / "corpus" / f"v{number % 2}" / f"s{number}" / "a.wav", noise(170, number))
+    write_files(tmp_path / "corpus/v0/s0", {"b.wav": "not audio"})
+    words = "run", "--recipe", "custom", "--corpus", tmp_path / "corpus", "--encoder", tiny_encoder, "--stop-stage", 2
+    found = []
+    for jobs, gpus in (1, 1), (2, 1), (1, 0):
+        isogloss(*words, "--nj", jobs, "--ngpu", gpus, "--workdir", work := tmp_path / f"{jobs}{gpus}")
+        found.append(np.array([vector for _, vector in read_ark(work / "dump/embed/layer3_max.ark")]))
+    np.testing.assert_array_equal(found[0], found[1])
+    assert min(map(cosine, found[0], found[2])) > 0.999
+
+
+@pytest.mark.slow
+def test_the_demo_trains_every_network(gpu, small_demo, tmp_path):
+    systems = "did.systems=mfcc,z1,ubnf,encoder,phonotactic", "bottleneck.components=8", "bottleneck.epochs=2"
+    more = (word for setting in (*systems, "bottleneck.steps=20") for word in ("--set", setting))
+    isogloss("run", *small_demo, *more, "--workdir", tmp_path, "--ngpu", 1)
+    assert results(tmp_path).keys() >= {"landscape", "mismatch", "probe", "did"}
+    audio = next(tmp_path.glob("downloads/wav/*.wav"))
+    for model in ("landscape", "did/rich/z1", "did/rich/ubnf"):
+        ours, theirs = (isogloss("identify", "--ngpu", n, tmp_path / "exp" / model / "model", audio) for n in (1, 0))
+        assert float(ours.stdout.split()[-1]) == pytest.approx(float(theirs.stdout.split()[-1]), abs=0.05)
