@@ -1,7 +1,5 @@
 """Fused GPU operators for packed clips, in Triton. Each reads its input once, and computes in fp32."""
 
-from typing import Any
-
 import torch
 import triton
 import triton.language as tl
@@ -73,20 +71,20 @@ def _padded(size: int) -> int:
 
 
 @triton.jit
-def _gelu(values: Any) -> Any:
+def _gelu(values: tl.tensor) -> tl.tensor:
     return 0.5 * values * (1 + tl.erf(values * 0.7071067811865476))
 
 
 @triton.jit(do_not_specialize=["count"])
 def _normalise(
-    rows: Any,
-    branch: Any,
-    weight: Any,
-    bias: Any,
-    stream: Any,
-    narrow: Any,
-    count: Any,
-    eps: Any,
+    rows: tl.tensor,
+    branch: tl.tensor,
+    weight: tl.tensor,
+    bias: tl.tensor,
+    stream: tl.tensor,
+    narrow: tl.tensor,
+    count: tl.tensor,
+    eps: tl.tensor,
     width: tl.constexpr,
     block: tl.constexpr,
     at_once: tl.constexpr,
@@ -108,9 +106,9 @@ def _normalise(
 
 @triton.jit
 def _attend(
-    projected: Any,
-    mixed: Any,
-    bounds: Any,
+    projected: tl.tensor,
+    mixed: tl.tensor,
+    bounds: tl.tensor,
     heads: tl.constexpr,
     size: tl.constexpr,
     block: tl.constexpr,
@@ -139,11 +137,11 @@ def _attend(
 
 @triton.jit
 def _pool(
-    rows: Any,
-    bounds: Any,
-    means: Any,
-    maxima: Any,
-    deviations: Any,
+    rows: tl.tensor,
+    bounds: tl.tensor,
+    means: tl.tensor,
+    maxima: tl.tensor,
+    deviations: tl.tensor,
     width: tl.constexpr,
     at_once: tl.constexpr,
     columns: tl.constexpr,
@@ -173,15 +171,15 @@ def _pool(
 
 @triton.jit(do_not_specialize=["count", "first_tap", "end_tap"])
 def _convolve_groups(
-    rows: Any,
-    weight: Any,
-    bias: Any,
-    out: Any,
-    clips: Any,
-    bounds: Any,
-    count: Any,
-    first_tap: Any,
-    end_tap: Any,
+    rows: tl.tensor,
+    weight: tl.tensor,
+    bias: tl.tensor,
+    out: tl.tensor,
+    clips: tl.tensor,
+    bounds: tl.tensor,
+    count: tl.tensor,
+    first_tap: tl.tensor,
+    end_tap: tl.tensor,
     taps: tl.constexpr,
     groups: tl.constexpr,
     size: tl.constexpr,
