@@ -4,5 +4,7 @@ analyses: [landscape]
 seed: 0
 # True for a corpus of synthesised speech. Every report then says so.
 synthetic: false
+# Whether audio that needs a command, a resampler or a lossy codec is decoded once, into dump/audio: 230 MB an hour.
+keep_decoded: true
 # For a corpus that stage 0 cannot fetch: where to get it, and its layout. It is shown when --corpus is missing.
 access: ""

@@ -1,15 +1,17 @@
 import os
+import re
 import shutil
 import signal
 import socket
 import subprocess
 import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
-from helpers import ISOGLOSS, isogloss, noise, results, write_audio, write_files
+from helpers import ISOGLOSS, isogloss, noise, results, table, write_audio, write_files
 
 # Like Kaldi's run.pl, it gives the words to a shell, and starts all jobs at once.
 OWN_LAUNCHER = """#!/usr/bin/env bash
@@ -39,13 +41,14 @@ def ask(*words):
 def slurm():
     if os.geteuid() or not all(map(shutil.which, ("slurmd", "slurmctld", "munged"))):
         pytest.skip("it needs root, and Slurm's and MUNGE's daemons")
-    with socket.create_server(("127.0.0.1", 0)) as first, socket.create_server(("127.0.0.1", 0)) as second:
-        ports = [str(one.getsockname()[1]) for one in (first, second)]
+    with ExitStack() as stack:
+        ports = [str(stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]) for _ in range(3)]
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
         patch.setenv("SLURM_CONF", f"{folder}/slurm.conf")
-        daemons = subprocess.Popen([Path(__file__).with_name("one_node_slurm.sh"), folder, *ports])
+        patch.setenv("GLOO_SOCKET_IFNAME", "lo")
+        daemons = subprocess.Popen([Path(__file__).with_name("loopback_slurm.sh"), folder, *ports])
         try:
-            wait_for(lambda: Path(folder, "slurmd.pid").exists() and ask("sinfo", "-ho", "%t") == "idle", 30)
+            wait_for(lambda: Path(folder, "second.pid").exists() and ask("sinfo", "-ho", "%t") == "idle", 30)
             yield
         finally:
             daemons.terminate()
@@ -103,3 +106,20 @@ def test_stopping_a_run_cancels_its_jobs_and_a_refusal_is_explained(slurm, tmp_p
     launcher.wait()
     wait_for(lambda: not ask("squeue", "-h"), 30)
     assert "Slurm refused" in isogloss("slurm", "--gpu", 1, tmp_path / "log", "true", fails=True).stderr
+
+
+@pytest.mark.slow
+def test_two_nodes_train_one_network_and_a_failure_on_one_stops_both(words, slurm, tmp_path):
+    words += ["--workdir", work := tmp_path / "work", "--analyses", "did", "--stop-stage", "fhvae"]
+    for setting in ("did.systems=z1", "fhvae.shape.width=16", "fhvae.epochs=2", "fhvae.steps=10"):
+        words += ["--set", setting]
+    assert "needs a scheduler" in isogloss(*words, "--num-nodes", 2, fails=True).stderr
+    isogloss(*words, "--num-nodes", 2, "--cmd", "slurm")
+    log = (work / "exp/log/train_fhvae.1.log").read_text()
+    # Each node took five of an epoch's ten batches.
+    assert "srun" in log and re.search(r"2epoch results: \[train\].*?total_count=10,", log)
+    assert len(table(work / "exp/fhvae/z1.scp")) >= 16
+
+    failing = "sh", "-c", '[ "$SLURM_NODEID" = 0 ] && sleep 600'
+    done = isogloss("slurm", "--num_nodes", 2, tmp_path / "log", "srun", *failing, fails=True, timeout=120)
+    assert f"See {tmp_path}/log" in done.stderr

@@ -121,10 +121,12 @@ def _conclude(_options: Namespace) -> None:
 
 def _work(options: Namespace) -> None:
     """Do one job of a stage."""
+    from isogloss.data.decoded import keep_copies_in
     from isogloss.pipeline.run import Run
     from isogloss.pipeline.work import WORK
 
     run = Run.load()
+    keep_copies_in(run.workdir / "dump" / "audio" if run.settings.keep_decoded else None)
     hardware = Hardware(run.gpus)
     if options.dist_launcher:
         from espnet2.train.distributed_utils import get_node_rank

@@ -1,9 +1,11 @@
 """Decoding audio files and wav.scp commands, a stretch at a time, to 16 kHz mono."""
 
+import functools
 import os
 import re
 import subprocess
 import tempfile
+from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
@@ -20,6 +22,7 @@ _MP3_LEAD_IN = 1.0
 _UNKNOWN_SIZE = 0x7FFF0000
 # Decoders and headers disagree by a few frames about where a file ends.
 _END_TOLERANCE = 0.1
+_BLOCK_SECONDS = 30
 
 
 class AudioError(Exception):
@@ -38,9 +41,10 @@ class Recording:
 
     def __init__(self, location: str | Path) -> None:
         with ExitStack() as stack:
-            if isinstance(location, str) and location.endswith("|"):
+            self.is_command = isinstance(location, str) and location.endswith("|")
+            if self.is_command:
                 stream: IO[bytes] = stack.enter_context(tempfile.TemporaryFile())
-                _run_into(location[:-1], stream)
+                _run_into(str(location)[:-1], stream)
             else:
                 stream = stack.enter_context(_open(Path(location)))
             self._file = stack.enter_context(_decoder(stream))
@@ -59,19 +63,36 @@ class Recording:
     def close(self) -> None:
         self._resources.close()
 
+    @property
+    def is_dear(self) -> bool:
+        """Whether reading it takes a command, a resampler or a lossy codec."""
+        return self.is_command or self.rate != SAMPLE_RATE or self._file.format in ("MP3", "OGG")
+
     def read(self, start: float, end: float, channel: int | None = None) -> np.ndarray:
         """The stretch as float32 samples at 16 kHz: one channel, or the mean of all."""
+        mono = self._mono(round(start * self.rate), round(end * self.rate), channel)
+        return mono if self.rate == SAMPLE_RATE else soxr.resample(mono, self.rate, SAMPLE_RATE)
+
+    def blocks(self, channel: int | None) -> Iterator[np.ndarray]:
+        """All of it, as `read` would give it, but never held at once."""
+        resampler, frames = soxr.ResampleStream(self.rate, SAMPLE_RATE, 1), self._file.frames
+        count = -(-frames // (_BLOCK_SECONDS * self.rate))
+        for number in range(count):
+            mono = self._mono(frames * number // count, frames * (number + 1) // count, channel)
+            yield mono if self.rate == SAMPLE_RATE else resampler.resample_chunk(mono, last=number + 1 == count)
+
+    def _mono(self, first: int, last: int, channel: int | None) -> np.ndarray:
         if (channel or 0) >= self._file.channels:
             raise AudioError(f"it has no channel {channel}")
-        first, last = round(start * self.rate), round(end * self.rate)
         frames = self._frames(first, last)
         if len(frames) < last - first - _END_TOLERANCE * self.rate or not len(frames):
             raise AudioError(f"truncated: its header promises {self.duration:.2f} s, but the audio stops sooner")
         if not np.isfinite(frames).all():
             raise AudioError("it holds samples that are not numbers")
-        channel = 0 if self._file.channels == 1 else channel
-        mono = frames.mean(axis=1) if channel is None else np.ascontiguousarray(frames[:, channel])
-        return mono if self.rate == SAMPLE_RATE else soxr.resample(mono, self.rate, SAMPLE_RATE)
+        if channel is None and self._file.channels > 1:
+            # Many times faster than a mean along so short an axis.
+            return functools.reduce(np.add, frames.T) / np.float32(self._file.channels)
+        return np.ascontiguousarray(frames[:, channel or 0])
 
     def _frames(self, first: int, last: int) -> np.ndarray:
         position, self._position = self._position, None

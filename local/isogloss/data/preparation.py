@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from isogloss.data import decoded
 from isogloss.data.audit import audit
 from isogloss.data.checks import load_data_dir
 from isogloss.data.datadir import DataDir, format_seconds
@@ -15,6 +16,8 @@ from isogloss.data.stretches import Survey, survey
 from isogloss.data.tables import read_table, write_table
 from isogloss.data.text import write_json
 
+SHARED_FILES = ("lexicon.txt", "questions.hed", "ivectors.ark")
+"""What a corpus may bring for all its utterances."""
 log = logging.getLogger(__name__)
 
 
@@ -22,22 +25,23 @@ def prepare_corpus(listed: Path, out: Path, settings: DataSettings, seed: int) -
     """Writes out/{all,train,dev,test,dropped,excluded,audit.json}.
 
     `listed` may name utterances that it lacks: in `dropped` if they are faulty, in `excluded` if by choice. It may
-    also hold a lexicon.txt, a questions.hed, an ivectors.ark, a names.tsv, a second listing in standard/, and an
-    empty file `no_audio` in place of wav.scp.
+    also hold the SHARED_FILES, a names.tsv, a second listing in standard/, and an empty file `no_audio` in place of
+    wav.scp.
     """
-    findings = _prepare(listed, out, settings, seed)
+    findings, sources = _prepare(listed, out, settings, seed)
     log.info("%d utterances, %d speakers, %.2f hours", findings["utterances"], findings["speakers"], findings["hours"])
     for check in findings["checks"]:
         if check["warning"]:
             log.warning("Audit, %s: %s", check["name"], check["message"])
-    for name in ("lexicon.txt", "questions.hed", "ivectors.ark", "names.tsv"):
+    for name in (*SHARED_FILES, "names.tsv"):
         if (listed / name).exists():
             shutil.copyfile(listed / name, out / name)
     if (listed / "standard").exists():
-        _prepare(listed / "standard", out / "standard", settings, seed)
+        sources |= _prepare(listed / "standard", out / "standard", settings, seed)[1]
+    decoded.forget_all_but(sources)
 
 
-def _prepare(listed: Path, out: Path, settings: DataSettings, seed: int) -> dict[str, Any]:
+def _prepare(listed: Path, out: Path, settings: DataSettings, seed: int) -> tuple[dict[str, Any], set[decoded.Source]]:
     has_audio = not (listed / "no_audio").exists()
     data = load_data_dir(listed, needed=["wav.scp"] * has_audio + ["utt2spk", "utt2lang"])
     unlisted, excluded = (read_table(listed / n) if (listed / n).exists() else {} for n in ("dropped", "excluded"))
@@ -54,7 +58,7 @@ def _prepare(listed: Path, out: Path, settings: DataSettings, seed: int) -> dict
     rates = {recording: header.rate for recording, header in found.headers.items()}
     findings = audit(data, splits, rates, settings.few_speakers)
     write_json(out / "audit.json", findings)
-    return findings
+    return findings, {stretch.source for stretch in found.stretches.values()}
 
 
 def _with_true_times(data: DataDir, found: Survey) -> DataDir:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import soxr
 
+from isogloss.data import decoded
 from isogloss.data.audio import SAMPLE_RATE, AudioError, Recording
 from isogloss.data.datadir import DataDir
 from isogloss.machine import core_count
@@ -30,6 +31,10 @@ class Stretch(NamedTuple):
     @property
     def seconds(self) -> float:
         return self.end - self.start
+
+    @property
+    def source(self) -> decoded.Source:
+        return self.location, self.channel
 
     def cut(self, parts: int, seconds: float | None = None) -> list["Stretch"]:
         """Consecutive parts that last `seconds` each, or share the whole equally."""
@@ -53,11 +58,13 @@ class Survey:
 
 def survey(data: DataDir) -> Survey:
     """Open each recording once, to give every utterance its true times or a reason for leaving it out."""
+    channels: dict[str, set[int | None]] = {recording: set() for recording in data["wav.scp"]}
+    for segment in (segments := list(map(data.segment, data.utterances))):
+        channels[segment.recording].add(segment.channel)
     with ThreadPoolExecutor(core_count()) as pool:
-        opened = dict(zip(data["wav.scp"], pool.map(_header, data["wav.scp"].values()), strict=True))
+        opened = dict(zip(channels, pool.map(_header, data["wav.scp"].values(), channels.values()), strict=True))
     found = Survey(headers={name: header for name, header in opened.items() if isinstance(header, Header)})
-    for utterance in data.utterances:
-        recording, start, end, channel = data.segment(utterance)
+    for utterance, (recording, start, end, channel) in zip(data.utterances, segments, strict=True):
         header = opened[recording]
         if isinstance(header, str):
             found.dropped[utterance] = header
@@ -101,7 +108,7 @@ class StretchReader:
 
     def __init__(self) -> None:
         self._location: str | Path | None = None
-        self._recording: Recording | None = None
+        self._by_channel: dict[int | None, tuple[Recording, int | None]] = {}
 
     def __enter__(self) -> "StretchReader":
         return self
@@ -110,15 +117,17 @@ class StretchReader:
         self.close()
 
     def close(self) -> None:
-        if self._recording:
-            self._recording.close()
-        self._location = self._recording = None
+        while self._by_channel:
+            self._by_channel.popitem()[1][0].close()
 
     def read(self, stretch: Stretch) -> np.ndarray:
-        if self._recording is None or stretch.location != self._location:
+        if stretch.location != self._location:
             self.close()
-            self._recording, self._location = Recording(stretch.location), stretch.location
-        samples = self._recording.read(stretch.start, stretch.end, stretch.channel)
+            self._location = stretch.location
+        if stretch.channel not in self._by_channel:
+            self._by_channel[stretch.channel] = decoded.open_source(*stretch.source)
+        recording, channel = self._by_channel[stretch.channel]
+        samples = recording.read(stretch.start, stretch.end, channel)
         if stretch.speed != 1:
             samples = soxr.resample(samples, SAMPLE_RATE * stretch.speed, SAMPLE_RATE)
         # Rounding to whole samples at two rates can cost the shortest clips a sample or two.
@@ -136,11 +145,14 @@ class StretchReader:
         return [clips[stretch] for stretch in stretches]
 
 
-def _header(location: str) -> Header | str:
+def _header(location: str, channels: Iterable[int | None]) -> Header | str:
     try:
         with Recording(location) as recording:
             # A cut-off MP3 or FLAC keeps its header, and shows only at the end.
             recording.read(max(recording.duration - 0.25, 0), recording.duration)
+            # A command has already done all its work.
+            for channel in channels if recording.is_command else ():
+                decoded.keep(recording, location, channel)
             return Header(recording.duration, recording.rate)
     except AudioError as error:
         return str(error)

@@ -60,6 +60,7 @@ class Settings(Section):
     analyses: Listed[Literal["landscape", "mismatch", "probe", "did"]]
     seed: NonNegativeInt
     synthetic: bool
+    keep_decoded: bool
     access: str
     download: dict[str, Any]
     corpus: dict[str, Any]

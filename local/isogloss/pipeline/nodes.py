@@ -32,7 +32,7 @@ def launch_on_nodes(launcher: Sequence[str], log: Path, nodes: int, gpus: int, c
             script.chmod(0o700)
             launcher = [str(script)]
         options = {"cmd": shlex.join(launcher), "log": log, "ngpu": gpus, "num_nodes": nodes}
-        options |= {"init_file_prefix": folder / "meeting", "max_num_log_files": 0}
+        options["init_file_prefix"] = folder / "meeting"
         try:
             with contextlib.redirect_stderr(io.StringIO()):
                 launch.main([*(f"--{option}={value}" for option, value in options.items()), "--", *command])

@@ -46,8 +46,8 @@ def train_recognizer(run: Run) -> str | None:
 
 
 def align(run: Run) -> str | None:
-    if audio(run) or uses_labels(run):
-        return audio(run)
+    if (silent := audio(run)) or uses_labels(run):
+        return silent
     unspelt = _words(run, "the corpus has neither phone labels nor transcripts")
     return unspelt or (after_g2p(run) if aligns_by_ctc(run) else None)
 

@@ -15,12 +15,12 @@ from isogloss.corpora.listing import Listing
 from isogloss.data.audio import AUDIO_SUFFIXES
 from isogloss.data.datadir import Segment
 from isogloss.data.labels import label_id, safe_ids
+from isogloss.data.preparation import SHARED_FILES
 from isogloss.data.sheets import write_sheet
 from isogloss.errors import IsoglossError
 from isogloss.settings import Listed, Section
 
 _LAYOUTS = "Give a Kaldi data dir, audio with a metadata.csv, or variety/speaker/file folders; see docs/own_corpus.md."
-_SHARED_FILES = ("lexicon.txt", "questions.hed", "ivectors.ark")
 
 
 class Settings(Section):
@@ -34,7 +34,7 @@ def prepare(corpus: Path, out: Path, settings: Settings) -> None:
         list_data_dir(corpus, out)
     else:
         _list_audio(corpus, out, settings)
-    for name in _SHARED_FILES:
+    for name in SHARED_FILES:
         if (corpus / name).is_file():
             shutil.copyfile(corpus / name, out / name)
 

@@ -1,23 +1,22 @@
 #!/usr/bin/env bash
-# Usage: one_node_slurm.sh FOLDER PORT PORT
-# Runs a private one-node Slurm on loopback until it is stopped. Clients need SLURM_CONF=FOLDER/slurm.conf.
+# Usage: loopback_slurm.sh FOLDER PORT PORT PORT
+# Runs a private Slurm of two nodes on loopback until it is stopped. Clients need SLURM_CONF=FOLDER/slurm.conf.
 set -euo pipefail
 folder=$1 host=$(hostname -s)
 export SLURM_CONF=$folder/slurm.conf
-mkdir -p "$folder/state" "$folder/spool"
+mkdir -p "$folder/state" "$folder/spool/"{first,second}
 cat >"$SLURM_CONF" <<END
 ClusterName=test
 SlurmctldHost=$host(127.0.0.1)
 SlurmctldPort=$2
-SlurmdPort=$3
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 AuthInfo=socket=$folder/munge.socket
 SlurmUser=$(id -un)
 SlurmdUser=$(id -un)
 StateSaveLocation=$folder/state
-SlurmdSpoolDir=$folder/spool
+SlurmdSpoolDir=$folder/spool/%n
 SlurmctldPidFile=$folder/slurmctld.pid
-SlurmdPidFile=$folder/slurmd.pid
+SlurmdPidFile=$folder/%n.pid
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 SelectType=select/cons_tres
@@ -25,7 +24,9 @@ SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
 SlurmdParameters=config_overrides
 MailProg=/bin/true
-NodeName=$host NodeAddr=127.0.0.1 CPUs=$((2 * $(nproc)))
+NodeName=DEFAULT CPUs=$(nproc)
+NodeName=first NodeHostname=$host NodeAddr=127.0.0.1 Port=$3
+NodeName=second NodeHostname=$host NodeAddr=127.0.0.1 Port=$4
 PartitionName=test Nodes=ALL Default=YES State=UP
 END
 
@@ -35,5 +36,6 @@ munged --foreground --force --key-file="$folder/munge.key" --socket="$folder/mun
   --pid-file="$folder/munge.pid" --seed-file="$folder/munge.seed" &
 until [[ -S $folder/munge.socket ]]; do sleep 0.1; done
 slurmctld -D &
-slurmd -D &
+slurmd -D -N first &
+slurmd -D -N second &
 wait
