@@ -19,6 +19,7 @@ ARCHITECTURES = {
         do_stable_layer_norm=True,
         conv_bias=True,
     ),
+    "wav2vec2-base": Wav2Vec2Config(),
     "whisper-small": WhisperConfig(
         d_model=768, encoder_layers=12, encoder_attention_heads=12, encoder_ffn_dim=3072, decoder_layers=1
     ),

@@ -1,7 +1,7 @@
 """Stage 5 beside a stock transformers Trainer script, with the same encoder, trainable layers, batches and epochs.
 
 Both are timed from audio files to a trained model, with a pass over the dev set in each epoch. So isogloss's time
-includes filling its cache. The audio is noise, which does not change the work.
+includes filling its cache. The weights are random and the audio is noise, which does not change the work.
 """
 
 import argparse
@@ -15,20 +15,20 @@ from unittest import mock
 
 import numpy as np
 import soundfile
-import torch
 from transformers import Trainer, TrainingArguments, Wav2Vec2FeatureExtractor, Wav2Vec2ForCTC
 
 import isogloss.training  # noqa: F401  (so that no contestant's imports are timed)
+from encoder_inputs import save_random
 from isogloss.data.audio import SAMPLE_RATE
 from isogloss.data.datadir import DataDir
-from isogloss.devices import has_native_bf16
+from isogloss.devices import has_native_bf16, pick_device
 from isogloss.machine import Hardware
 from isogloss.pipeline.conf import Conf
 from isogloss.recognizer.settings import RecognizerSettings
 from isogloss.recognizer.tuning import Tuning
 from timing import machine, race, verdict
 
-ENCODER, FROZEN, TRAINED, PHONES, BATCH = "facebook/wav2vec2-base-960h", 8, 2, 40, 4
+FROZEN, TRAINED, PHONES, BATCH = 8, 2, 40, 4
 
 
 def make_set(folder: Path, count: int) -> DataDir:
@@ -48,10 +48,10 @@ def make_set(folder: Path, count: int) -> DataDir:
     return data
 
 
-def stock_script(train: DataDir, dev: DataDir, epochs: int, out: Path) -> None:
+def stock_script(encoder: str, train: DataDir, dev: DataDir, epochs: int, gpus: int, out: Path) -> None:
     sizes = {"vocab_size": PHONES, "num_hidden_layers": FROZEN + TRAINED, "layerdrop": 0.0}
     model, extractor = (
-        Wav2Vec2ForCTC.from_pretrained(ENCODER, ignore_mismatched_sizes=True, **sizes),
+        Wav2Vec2ForCTC.from_pretrained(encoder, ignore_mismatched_sizes=True, **sizes),
         Wav2Vec2FeatureExtractor(),
     )
     model.freeze_feature_encoder()
@@ -79,36 +79,43 @@ def stock_script(train: DataDir, dev: DataDir, epochs: int, out: Path) -> None:
         save_strategy="no",
         logging_strategy="no",
         disable_tqdm=True,
-        use_cpu=True,
-        bf16=has_native_bf16(torch.device("cpu")),
+        use_cpu=not gpus,
+        bf16=has_native_bf16(pick_device(gpus)),
     )
     collate = partial(extractor.pad, return_tensors="pt")
     Trainer(model, arguments, collate, items(train), items(dev), processing_class=extractor).train()
 
 
-def with_isogloss(sets: Path, settings: RecognizerSettings) -> None:
+def with_isogloss(sets: Path, settings: RecognizerSettings, gpus: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         tuning = Tuning(sets, settings, Path(scratch))
-        tuning.cache_frames(gpus=0)
+        tuning.cache_frames(gpus)
         # Noise teaches nothing, so the model may rightly be refused.
         with mock.patch("isogloss.recognizer.tuning._FEWEST_EMITTED", 0):
-            tuning.train(Path(scratch) / "out", seed=0, hardware=Hardware())
+            tuning.train(Path(scratch) / "out", seed=0, hardware=Hardware(gpus))
 
 
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--utterances", type=int, default=24)
+    parser.add_argument("--ngpu", type=int, choices=(0, 1), default=0, help="1 takes twenty times the audio")
     parser.add_argument("--epochs", type=int, default=10)
     options = parser.parse_args()
     logging.disable(logging.WARNING)
-    same = {"encoder": ENCODER, "frozen_layers": FROZEN, "trained_layers": TRAINED, "head_width": 0, "speeds": [1.0]}
-    settings = Conf().resolve().recognizer.model_copy(update=same | {"batch_size": BATCH, "epochs": options.epochs})
+    gpus = options.ngpu
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        train, dev = make_set(folder / "train", options.utterances), make_set(folder / "dev", BATCH)
+        encoder = save_random("wav2vec2-base", folder := Path(name))
+        same = {
+            "encoder": encoder,
+            "frozen_layers": FROZEN,
+            "trained_layers": TRAINED,
+            "head_width": 0,
+            "speeds": [1.0],
+        }
+        settings = Conf().resolve().recognizer.model_copy(update=same | {"batch_size": BATCH, "epochs": options.epochs})
+        train, dev = make_set(folder / "train", 480 if gpus else 24), make_set(folder / "dev", BATCH)
         contestants = {
-            "isogloss": partial(with_isogloss, folder, settings),
-            "Trainer": partial(stock_script, train, dev, options.epochs, folder / "stock"),
+            "isogloss": partial(with_isogloss, folder, settings, gpus),
+            "Trainer": partial(stock_script, encoder, train, dev, options.epochs, gpus, folder / "stock"),
         }
         seconds = race(contestants, rounds=1)
     audio = options.epochs * sum(map(float, train["utt2dur"].values()))

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from encoder_inputs import ARCHITECTURES, CLIP_SECONDS, lowest_cosine, save_random, speech_clips
+from encoder_inputs import CLIP_SECONDS, lowest_cosine, save_random, speech_clips
 from encoder_peers import Clips, Peer, batched, like_lengths, load_peer
 from isogloss.devices import pick_device
 from isogloss.encoders.checkpoint import find_checkpoint
@@ -85,7 +85,7 @@ def main() -> bool:
     options = vars(parser.parse_args())
     print(f"{torch.cuda.get_device_name(pick_device(1))}, torch {torch.__version__}, {machine()}")
     with tempfile.TemporaryDirectory() as folder:
-        met = [compare(name, save_random(name, Path(folder)), **options) for name in ARCHITECTURES]
+        met = [compare(name, save_random(name, Path(folder)), **options) for name in ("XLS-R-300M", "whisper-small")]
     return all(met)
 
 

@@ -2,25 +2,31 @@
 
 import argparse
 import logging
+import os
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 from isogloss.mismatch.entry import analyse_files
+from isogloss.phones.mfa import programs
 from isogloss.pipeline.conf import Conf
 from simulation import rewriting, simulate
-from timing import machine, time_command, verdict
+from timing import Cost, machine, time_command, time_script, verdict
 
 # Speakers of the reference and of the dialect, and utterances of 50 phones for each speaker.
 _NULL_DESIGNS = ((50, 50, 20), (70, 8, 20), (6, 50, 20), (5, 5, 100))
 
 
-def at_scale(folder: Path, utterances: int) -> tuple[float, float]:
-    """Seconds and gigabytes."""
+def at_scale(folder: Path, utterances: int) -> Cost:
     changes = {"east": rewriting("we", "e", 0.35), "west": rewriting("u a", "wa")}
     simulate(folder, {"standard": 34, "east": 33, "west": 33}, utterances // 100, 9, changes, seed=0)
-    files = (folder / name for name in ("canonical", "recognized", "out"))
-    return time_command("mismatch", folder, *files, "--reference", "standard")
+    files = folder / "canonical", folder / "recognized"
+    ours = time_command("mismatch", folder, *files, folder / "out", "--reference", "standard")
+    with mock.patch.dict(os.environ, PATH=f"{os.environ['PATH']}{os.pathsep}{programs()}"):
+        theirs = time_script("mismatch", folder, *files, "standard")
+    print(f"{utterances:,} utterances: isogloss {ours}, align-text and a script {theirs}")
+    return ours
 
 
 def false_alarms(folder: Path, design: tuple[int, int, int], runs: int) -> tuple[float, float]:
@@ -40,7 +46,7 @@ def main() -> bool:
     logging.disable(logging.WARNING)
     print(machine())
     with tempfile.TemporaryDirectory() as name:
-        print("7,000 utterances: {:.1f} s, {:.2f} GB".format(*at_scale(Path(name), 7_000)))
+        at_scale(Path(name), 7_000)
         seconds, gigabytes = at_scale(Path(name), 70_000)
         met.append(verdict("70,000 utterances, seconds", seconds, 60, at_most=True))
         met.append(verdict("70,000 utterances, GB", gigabytes, 2, at_most=True))

@@ -4,11 +4,19 @@ set -euo pipefail
 # shellcheck source=path.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../path.sh"
 cd "$ISOGLOSS_ROOT"
+names=(stages encoding embed_command fine_tuning mismatch probe features fhvae network large_inputs)
+case ${*:-cpu} in
+  cpu) ;;
+  gpu) names=(gpu_encoding "embed_command --ngpu 1" "fine_tuning --ngpu 1" "network --ngpu 1") ;;
+  *) echo "Usage: benchmarks/run.sh [gpu]" >&2 && exit 1 ;;
+esac
 utils/setup.sh bench
 missed=()
-for name in stages encoding fine_tuning mismatch probe features fhvae large_inputs; do
+for name in "${names[@]}"; do
   echo "== $name"
-  python "benchmarks/$name.py" || missed+=("$name")
+  read -r script options <<<"$name"
+  # shellcheck disable=SC2086
+  python "benchmarks/$script.py" $options || missed+=("$script")
 done
 if [[ ${#missed[@]} -gt 0 ]]; then
   echo "Missed a target: ${missed[*]}" >&2

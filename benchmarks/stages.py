@@ -1,11 +1,18 @@
-"""Every stage through `isogloss run`, and the other commands, on a synthetic corpus and on one ten times its size."""
+"""Every stage through `isogloss run`, and the other commands, on a synthetic corpus and on one ten times its size.
+
+Where a short script or one of Kaldi's programs does the core of the same job, it is timed on the same files.
+"""
 
 import sys
 import tempfile
 from pathlib import Path
 
+import soundfile
+
+from isogloss.data.datadir import DataDir
+from isogloss.phones.mfa import programs
 from isogloss.pipeline.stages import STAGES
-from timing import machine, time_command, verdict
+from timing import Cost, machine, time_command, time_program, time_script, verdict
 
 # Training is cut short, since its cost is set by the number of steps rather than by the corpus.
 SETTINGS = (
@@ -13,10 +20,12 @@ SETTINGS = (
     *("recognizer.head_learning_rate=0.003", "fhvae.epochs=2", "fhvae.steps=20"),
     *("did.network.epochs=2", "did.network.steps=20"),
 )
+READY, WITH_READY = "facebook/wav2vec2-base-960h", "6 recognize, a ready model"
 PER_UTTERANCE = ("2 embed", "6 recognize", "10 features", "11 fhvae")
 
 
-def measure(work: Path, sentences: int) -> dict[str, tuple[float, float]]:
+def measure(work: Path, sentences: int) -> tuple[dict[str, Cost], dict[str, Cost]]:
+    """isogloss's costs, and its peers'."""
     options = [word for setting in (*SETTINGS, f"download.sentences={sentences}") for word in ("--set", setting)]
     run = "run", "--workdir", work, "--encoder", "whisper-tiny", *options
     names = {stage.number: "fhvae" if stage.number == 11 else stage.name for stage in STAGES.values()}
@@ -29,20 +38,38 @@ def measure(work: Path, sentences: int) -> dict[str, tuple[float, float]]:
         "identify, z1": ["identify", did / "rich/z1/model", audio],
         "score": ["score", did / "rich/fusion/scores", did / "test/utt2lang"],
     }
-    return found | {name: time_command(*words) for name, words in commands.items()}
+    found |= {name: time_command(*words) for name, words in commands.items()}
+    data, store, analysed = work / "data" / "all", work / "dump" / "embed", work / "exp" / "g2p" / "analysis"
+    one = DataDir({"wav.scp": {"one": str(audio)}, "utt2dur": {"one": str(soundfile.info(audio).duration)}})
+    one.write(work / "one")
+    embedding = work / "peer", "openai/whisper-tiny", "cpu", "float32"
+    peers = {
+        "1 data": time_program(programs() / "wav-to-duration", f"scp:{data}/wav.scp", f"ark,t:{work}/durations"),
+        "2 embed": time_script("embed", store, *embedding),
+        "3 landscape": time_script("landscape", data, store),
+        "identify, landscape": time_script("embed", work / "one", *embedding),
+        "score": time_script("score", *commands["score"][1:]),
+    }
+    ready = *run, "--set", f"recognize.model={READY}", "--analyses", "mismatch"
+    time_command(*ready, "--stage", "4", "--stop-stage", "5")
+    found[WITH_READY] = time_command(*ready, "--stage", "6", "--stop-stage", "6")
+    return found, peers | {WITH_READY: time_script("recognize", analysed, work / "peer.text", READY)}
 
 
 def main() -> bool:
     with tempfile.TemporaryDirectory() as folder:
-        small, large = (measure(Path(folder, str(sentences)), sentences) for sentences in (1, 10))
-    print(machine(), "| | seconds | at ten times | GB | at ten times |", "|---|--:|--:|--:|--:|", sep="\n")
+        (small, few), (large, many) = (measure(Path(folder, str(sentences)), sentences) for sentences in (1, 10))
+    print(machine(), "| | small | ten times | peer, small | peer, ten times |", "|---|--:|--:|--:|--:|", sep="\n")
     for name in small:
-        print(f"| {name} | {small[name][0]:.1f} | {large[name][0]:.1f} | {small[name][1]:.2f} | {large[name][1]:.2f} |")
+        print("", name, small[name], large[name], few.get(name, ""), many.get(name, ""), "", sep=" | ")
     targets = {
-        "the largest growth in time": (max(large[name][0] / small[name][0] for name in small), 11),
-        "that of per-utterance stages' memory": (max(large[name][1] / small[name][1] for name in PER_UTTERANCE), 1.2),
-        "seconds for --help": (large["--help"][0], 0.5),
-        "seconds to identify one file": (max(large[name][0] for name in large if name.startswith("identify")), 5),
+        "the largest growth in time": (max(large[name].seconds / small[name].seconds for name in small), 11),
+        "that of per-utterance stages' memory": (
+            max(large[name].gigabytes / small[name].gigabytes for name in PER_UTTERANCE),
+            1.2,
+        ),
+        "seconds for --help": (large["--help"].seconds, 0.5),
+        "seconds to identify one file": (max(large[name].seconds for name in large if name.startswith("identify")), 5),
     }
     met = [verdict(name, *figures, at_most=True) for name, figures in targets.items()]
     return all(met)

@@ -8,8 +8,9 @@ import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
-from isogloss.machine import core_count
+from isogloss.machine import core_count, own_program
 
 # A process starts with its parent's peak memory, so a small one stands in between.
 _MEASURE = """
@@ -17,6 +18,15 @@ import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
+
+
+class Cost(NamedTuple):
+    seconds: float
+    gigabytes: float
+    """The peak of its largest process."""
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.gigabytes:.2f} GB"
 
 
 def race(contestants: Mapping[str, Callable[[], object]], rounds: int) -> dict[str, float]:
@@ -30,15 +40,20 @@ def race(contestants: Mapping[str, Callable[[], object]], rounds: int) -> dict[s
     return {name: median(own) for name, own in seconds.items()}
 
 
-def time_command(*words: str | Path) -> tuple[float, float]:
-    """The seconds and peak gigabytes of an `isogloss` command."""
-    started = time.perf_counter()
-    done = subprocess.run(
-        [sys.executable, "-c", _MEASURE, Path(sys.executable).parent / "isogloss", *words],
-        stdout=subprocess.PIPE,
-        check=True,
-    )
-    return time.perf_counter() - started, int(done.stdout.split()[-1]) / 2**20
+def time_command(*words: str | Path) -> Cost:
+    """Of an `isogloss` command."""
+    return time_program(own_program(), *words)
+
+
+def time_script(name: str, *words: str | Path) -> Cost:
+    """Of a peer in scripts/."""
+    return time_program(sys.executable, "-m", f"scripts.{name}", *words)
+
+
+def time_program(*words: str | Path) -> Cost:
+    started, folder = time.perf_counter(), Path(__file__).parent
+    done = subprocess.run([sys.executable, "-c", _MEASURE, *words], stdout=subprocess.PIPE, check=True, cwd=folder)
+    return Cost(time.perf_counter() - started, int(done.stdout.split()[-1]) / 2**20)
 
 
 def machine() -> str:

@@ -42,7 +42,7 @@ workdir=$(isogloss step workdir "${options[@]}")
 # Jobs inherit this descriptor, so the lock on it lasts until the last of them ends.
 exec 9>>"$workdir/exp/.lock"
 resolved=$(isogloss step configure "${options[@]}")
-recipe_dir='' launcher=()
+recipe_dir='' launcher=() due='' aside='' scratch='' by_ctc='' report=''
 eval "$resolved"
 cd "$workdir"
 
@@ -178,11 +178,9 @@ stage_report() {
   direct report
 }
 
-due='' aside='' scratch='' by_ctc=''
-while :; do
+while [[ -n $due ]]; do
+  "stage_$due"
   next=$(isogloss step next "$due")
   eval "$next"
-  [[ -n $due ]] || break
-  "stage_$due"
 done
-isogloss step conclude
+if [[ -n $report ]]; then echo "Report: $report"; fi

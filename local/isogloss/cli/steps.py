@@ -13,6 +13,7 @@ from isogloss.machine import Hardware, die_with_parent, own_program
 
 if TYPE_CHECKING:
     from isogloss.pipeline.run import Run
+    from isogloss.pipeline.stages import Stage
 
 _OPTIONS = (
     "recipe",
@@ -43,7 +44,6 @@ def add_commands(commands: Commands) -> None:
         parser.add_argument("--ngpu", type=whole_number(0, _MOST_JOBS))
         parser.add_argument("--num-nodes", type=whole_number(1, _MOST_JOBS))
     add_command(steps, "next", _next).add_argument("finished")
-    add_command(steps, "conclude", _conclude)
     parser = add_command(steps, "work", _work)
     parser.add_argument("name")
     parser.add_argument("job", type=int, nargs="?", default=1)
@@ -75,11 +75,12 @@ def _workdir(options: Namespace) -> None:
 
 
 def _configure(options: Namespace) -> None:
-    """Lock the workdir, store the run's settings, and print shell variables."""
+    """Lock the workdir, store the run's settings, print shell variables, and begin the first stage."""
     from isogloss.pipeline.lock import lock
     from isogloss.pipeline.planning import check_earlier_stages
     from isogloss.pipeline.stages import STAGES
 
+    die_with_parent()
     run = _resolve(options)
     lock(_LOCK_DESCRIPTOR, run.workdir)
     for stage in STAGES.values():
@@ -88,35 +89,34 @@ def _configure(options: Namespace) -> None:
     run.save()
     _print_variables(recipe_dir=run.recipe, corpus=run.corpus or run.workdir / "downloads", nj=run.jobs)
     print(f"launcher=({shlex.join(_launcher(options.cmd))})")
+    # As in every later step, relative paths in a data dir start here.
+    os.chdir(run.workdir)
+    _begin(run, None)
 
 
 def _next(options: Namespace) -> None:
-    """Publish the stage that has just finished, and print the next that is due as shell variables."""
-    from isogloss.data.text import write_json
-    from isogloss.pipeline.obstacles import aligns_by_ctc
-    from isogloss.pipeline.planning import begin_next
+    """Publish the stage that has just finished, and begin the next."""
     from isogloss.pipeline.run import Run
     from isogloss.pipeline.stages import STAGES
 
     die_with_parent()
-    run, finished = Run.load(), STAGES.get(options.finished)
-    if finished:
-        finished.output(run).publish()
+    run, finished = Run.load(), STAGES[options.finished]
+    finished.output(run).publish()
+    _begin(run, finished)
+
+
+def _begin(run: "Run", finished: "Stage | None") -> None:
+    """Print the stage that is due as shell variables or, at the end, where the report is."""
+    from isogloss.data.text import write_json
+    from isogloss.pipeline.obstacles import aligns_by_ctc
+    from isogloss.pipeline.planning import begin_next, selected
+
     if not (stage := begin_next(run, finished)):
-        return _print_variables(due="")
+        reported = any(stage.name == "report" for stage in selected(run))
+        return _print_variables(due="", report=run.workdir / "exp" / "report.html" if reported else "")
     output = stage.output(run)
     write_json(output.scratch / "recipe.json", run.settings.download if stage.number == 0 else run.settings.corpus)
     _print_variables(due=stage.name, aside=output.aside, scratch=output.scratch, by_ctc=aligns_by_ctc(run))
-
-
-def _conclude(_options: Namespace) -> None:
-    """Say where the report is."""
-    from isogloss.pipeline.run import Run
-    from isogloss.pipeline.stages import STAGES
-
-    run = Run.load()
-    if run.first_stage <= STAGES["report"].number <= run.last_stage:
-        print(f"Report: {run.workdir / 'exp' / 'report.html'}")
 
 
 def _work(options: Namespace) -> None:
