@@ -1,7 +1,5 @@
 """The CUDA paths against the CPU's. Without a GPU, only the kernels are tested, in Triton's interpreter."""
 
-import os
-
 import numpy as np
 import pytest
 import torch
@@ -15,8 +13,6 @@ from isogloss.encoders.ops import Compute
 from isogloss.encoders.views import views_of
 
 CPU = torch.device("cpu")
-if not torch.cuda.is_available():
-    os.environ["TRITON_INTERPRET"] = "1"
 
 
 def embedder(name, precision, device):

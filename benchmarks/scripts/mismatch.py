@@ -1,4 +1,4 @@
-"""Usage: mismatch.py DATA CANONICAL RECOGNIZED REFERENCE. Kaldi's align-text, then a chi-squared test of each change."""
+"""Usage: mismatch.py DATA CANONICAL RECOGNIZED REFERENCE. Kaldi's align-text, then chi-squared tests."""
 
 import subprocess
 import sys
