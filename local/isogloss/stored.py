@@ -1,7 +1,7 @@
 """What all saved models share: a versioned model.json, and weights in model.safetensors. Neither can hold code."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 from safetensors import SafetensorError
@@ -15,16 +15,20 @@ if TYPE_CHECKING:
 
 
 def model_kind(folder: Path) -> object:
+    return _stored(folder).get("kind")
+
+
+def _stored(folder: Path) -> dict[str, Any]:
     if not (folder / "model.json").is_file():
         raise IsoglossError(f"{folder} holds no model.json. Give a model folder, such as exp/landscape/model.")
-    return read_json(folder / "model.json").get("kind")
+    return read_json(folder / "model.json")
 
 
 def read_description[T: BaseModel](folder: Path, description: type[T]) -> T:
     """The defaults of `description` give the kind and the format version that it reads."""
-    path, fields = folder / "model.json", description.model_fields
-    kind, wanted, version = model_kind(folder), fields["kind"].default, fields["format_version"].default
-    if (stored := read_json(path)).get("format_version") != version:
+    path, stored, fields = folder / "model.json", _stored(folder), description.model_fields
+    kind, wanted, version = stored.get("kind"), fields["kind"].default, fields["format_version"].default
+    if stored.get("format_version") != version:
         raise IsoglossError(f"{path} has format {stored.get('format_version')}, not {version}. Upgrade isogloss.")
     if kind != wanted:
         raise IsoglossError(f"{folder} holds a {kind} model, not a {wanted} one. Give another folder.")

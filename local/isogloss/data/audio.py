@@ -50,6 +50,8 @@ class Recording:
             self._file = stack.enter_context(_decoder(stream))
             self.rate: int = self._file.samplerate
             self.duration: float = self._file.frames / self.rate
+            # libsndfile takes four times as long as numpy to turn 16-bit samples into floats.
+            self._dtype = "int16" if self._file.subtype == "PCM_16" else "float32"
             self._position: int | None = 0
             self._check_length()
             self._resources = stack.pop_all()
@@ -87,7 +89,9 @@ class Recording:
         frames = self._frames(first, last)
         if len(frames) < last - first - _END_TOLERANCE * self.rate or not len(frames):
             raise AudioError(f"truncated: its header promises {self.duration:.2f} s, but the audio stops sooner")
-        if not np.isfinite(frames).all():
+        if frames.dtype == np.int16:
+            frames = np.multiply(frames, np.float32(2**-15))
+        elif not np.isfinite(frames).all():
             raise AudioError("it holds samples that are not numbers")
         if channel is None and self._file.channels > 1:
             # Many times faster than a mean along so short an axis.
@@ -100,7 +104,7 @@ class Recording:
         try:
             if position != first:
                 self._file.seek(first - lead)
-            frames = self._file.read(last - first + lead, dtype="float32", always_2d=True)[lead:]
+            frames = self._file.read(last - first + lead, dtype=self._dtype, always_2d=True)[lead:]
         except soundfile.LibsndfileError as error:
             raise AudioError(f"corrupt after {first / self.rate:.2f} s ({error.error_string.rstrip('.')})") from error
         self._position = first + len(frames)

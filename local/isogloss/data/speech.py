@@ -17,7 +17,8 @@ _UNDER_PEAK_DB = 10.0
 def frame_levels(samples: np.ndarray) -> np.ndarray:
     """Decibels relative to full scale, for each 20 ms."""
     frames = samples[: len(samples) // _FRAME * _FRAME].reshape(-1, _FRAME)
-    return 10 * np.log10(frames.var(axis=1) + 1e-12)
+    centred = frames - (frames @ np.full(_FRAME, 1 / _FRAME, np.float32))[:, None]
+    return 10 * np.log10(np.vecdot(centred, centred) / _FRAME + 1e-12)
 
 
 def speech_fractions(levels: Sequence[np.ndarray]) -> list[float]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from isogloss.data.tables import Table, read_keys, read_table
 from isogloss.did.settings import IVECTOR_SYSTEMS, PAPER_SYSTEMS, feature_kinds
+from isogloss.pipeline.obstacles import brings_ivectors
 from isogloss.pipeline.provenance import provenance
 from isogloss.pipeline.run import Run
 from isogloss.pipeline.stages import STAGES
@@ -101,9 +102,10 @@ def _runs(run: Run) -> "Runs":
     from isogloss.did.runs import Runs
     from isogloss.did.systems.training import Inputs
 
-    folders = [_root(run, name) for name in ("data", "features", "fhvae", "bottleneck", "ivectors")]
+    folders = [_root(run, name) for name in ("data", "features", "fhvae", "bottleneck")]
+    folders.append(_root(run, "data" if brings_ivectors(run) else "ivectors"))
     inputs = Inputs._make([*folders, partial(_phones, run), partial(_encoder_system, run)])
-    given = IVECTOR_SYSTEMS if (run.workdir / "data" / "ivectors.ark").exists() else ()
+    given = IVECTOR_SYSTEMS if brings_ivectors(run) else ()
     needs = {system: "features" for system in PAPER_SYSTEMS if system not in given}
     reasons = {system: STAGES[name].why_off(run) for system, name in (needs | {"encoder": "embed"}).items()}
     if reason := STAGES["recognize"].why_off(run):

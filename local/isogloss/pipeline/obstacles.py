@@ -82,8 +82,11 @@ def channel_phones(run: Run) -> str | None:
 
 
 def ivectors(run: Run) -> str | None:
-    given = (run.workdir / "data" / "ivectors.ark").exists()
-    return "the corpus brings its own" if given else for_systems(IVECTOR_SYSTEMS)(run)
+    return "the corpus brings its own" if brings_ivectors(run) else for_systems(IVECTOR_SYSTEMS)(run)
+
+
+def brings_ivectors(run: Run) -> bool:
+    return (run.workdir / "data" / "ivectors.ark").exists()
 
 
 def uses_labels(run: Run) -> bool:

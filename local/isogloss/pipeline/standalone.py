@@ -19,6 +19,7 @@ from isogloss.pipeline.inputs import audio_digest
 from isogloss.pipeline.lock import lock
 from isogloss.pipeline.output import Output
 from isogloss.probe.settings import ProbeSettings
+from isogloss.stats.intervals import with_interval
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +71,7 @@ def probe_vectors(data: Path, scp: Path, out: Path, settings: ProbeSettings, see
         results = probe_files(data, scp, output.aside, settings, seed)
         output.publish()
     for group, one in results["default"].get("groups", {}).items():
-        log.info("%s, %d features: {value:.3f} [{low:.3f}, {high:.3f}]".format(**one["score"]), group, one["features"])
+        log.info("%s, %d features: %s", group, one["features"], with_interval(one["score"]))
     log.info("Each feature's scores are in %s and %s", out / "default.tsv", out / "paper.tsv")
 
 

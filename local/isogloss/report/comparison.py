@@ -7,6 +7,7 @@ from typing import Any
 from isogloss.data.text import read_json
 from isogloss.errors import IsoglossError
 from isogloss.report.document import Table
+from isogloss.stats.intervals import with_interval
 
 type _Lines = Iterator[tuple[str, str]]
 
@@ -30,20 +31,19 @@ def _results(run: Path) -> dict[str, Any]:
 
 
 def _figures(results: dict[str, Any]) -> _Lines:
-    share, per_cent = "{value:.3f} [{low:.3f}, {high:.3f}]", "{value:.1f} [{low:.1f}, {high:.1f}]"
     if default := results.get("landscape", {}).get("default"):
         for level in ("snippet", "recording"):
-            yield f"landscape, macro-F1 per {level}", share.format(**default[level]["macro_f1"])
+            yield f"landscape, macro-F1 per {level}", with_interval(default[level]["macro_f1"])
     if test := results.get("mismatch", {}).get("recognizer", {}).get("test"):
-        yield "recogniser, phone error rate", share.format(**test["per"])
+        yield "recogniser, phone error rate", with_interval(test["per"])
     if default := results.get("mismatch", {}).get("default"):
         yield "mismatch, findings", str(len(default["findings"]))
     for group, one in results.get("probe", {}).get("default", {}).get("groups", {}).items():
-        yield f"probe, {group}", share.format(**one["score"])
+        yield f"probe, {group}", with_interval(one["score"])
     for name, condition in results.get("did", {}).get("conditions", {}).items():
         for system, one in condition["systems"].items():
             accuracy = one["default"][results["did"]["headline"]]["accuracy"]
-            yield f"did, {name}, {system}, accuracy in per cent", per_cent.format(**accuracy)
+            yield f"did, {name}, {system}, accuracy in per cent", with_interval(accuracy, ".1f")
 
 
 def _settings(results: dict[str, Any]) -> _Lines:

@@ -7,6 +7,7 @@ import numpy as np
 
 from isogloss.report import did_figures as figures
 from isogloss.report.document import Block, Figure, Heading, Paragraph, Table, matrix_figure
+from isogloss.stats.intervals import with_interval
 
 type Results = dict[str, Any]
 
@@ -30,7 +31,7 @@ def summary(results: Results) -> Iterator[Block]:
     part, found = results["headline"], []
     for name, condition in _conditions(results).items():
         accuracy = condition["systems"][_headline(condition)]["default"][part]["accuracy"]
-        found.append("{value:.0f}% [{low:.0f}%, {high:.0f}%] {0}".format(_IN_WORDS[name], **accuracy))
+        found.append(f"{with_interval(accuracy, '.0f', '%')} {_IN_WORDS[name]}")
     channel, test = ", over a simulated telephone line" * bool(results["simulated_channel"]), results["test"][part]
     yield Paragraph(
         f"Of the test utterances, it gets right {', and '.join(found)}. Always naming the commonest variety gives "
@@ -94,7 +95,7 @@ def _condition(results: Results, name: str, condition: Results) -> Iterator[Bloc
     )
     p_of = {pair["second"]: _p_value(pair["p"]) for pair in condition["pairs"] if pair["first"] == headline}
     rows = [
-        (_name(system), *(_with_interval(one["default"][part][key]) for key in _FIGURES), p_of.get(system, ""))
+        (_name(system), *(with_interval(one["default"][part][key], ".1f") for key in _FIGURES), p_of.get(system, ""))
         for system, one in systems.items()
     ]
     titles = ("system", *_FIGURES.values(), *[f"paired p against {_name(headline)}"] * bool(p_of))
@@ -110,7 +111,7 @@ def _condition(results: Results, name: str, condition: Results) -> Iterator[Bloc
     yield Table(("system", *header), paper)
     if len(durations := systems[headline]["by_duration"]) > 1:
         by_duration = [
-            (duration, one["utterances"], *(_with_interval(one[key]) for key in _FIGURES))
+            (duration, one["utterances"], *(with_interval(one[key], ".1f") for key in _FIGURES))
             for duration, one in durations.items()
         ]
         yield Table((f"{_name(headline)}, by duration", "utterances", *_FIGURES.values()), by_duration)
@@ -138,10 +139,6 @@ def _headline(condition: Results) -> str:
 
 def _name(system: str) -> str:
     return _NAMES.get(system, system)
-
-
-def _with_interval(figure: dict[str, float]) -> str:
-    return "{value:.1f} [{low:.1f}, {high:.1f}]".format(**figure)
 
 
 def _p_value(p: float) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 from isogloss.report import landscape_figures as figures
 from isogloss.report.document import Block, Figure, Heading, Paragraph, Table, matrix_figure
 from isogloss.report.landscape_paper import paper_blocks
+from isogloss.stats.intervals import with_interval
 
 type Results = dict[str, Any]
 
@@ -33,10 +34,10 @@ def summary(results: Results) -> Iterator[Block]:
         snippet, recording = default["snippet"], default["recording"]
         yield Paragraph(
             f"For {default['disjoint']}s that it "
-            f"has not heard, a classifier names the right one for {as_per_cent(snippet['accuracy'])} of short "
-            f"snippets, and {as_per_cent(recording['accuracy'])} of whole recordings. With all varieties counting "
-            f"alike, its macro-F1 per snippet is {snippet['macro_f1']['value']:.2f}, against {snippet['chance']:.2f} "
-            "by guessing. Brackets give 95% intervals.",
+            f"has not heard, a classifier names the right one for {with_interval(snippet['accuracy'], '.0%')} of short "
+            f"snippets, and {with_interval(recording['accuracy'], '.0%')} of whole recordings. With all varieties "
+            f"counting alike, its macro-F1 per snippet is {snippet['macro_f1']['value']:.2f}, against "
+            f"{snippet['chance']:.2f} by guessing. Brackets give 95% intervals.",
             question=f"How well can the {len(default['varieties'])} varieties be told apart?",
         )
         if default["disjoint"] != "speaker":
@@ -70,14 +71,6 @@ def section(results: Results) -> Iterator[Block]:
         yield Paragraph("These figures are too high for new speakers, and their intervals too narrow.", warning=True)
         yield from _identification(shared, None, "shared_speakers")
     yield from paper_blocks(results["paper"])
-
-
-def with_interval(estimate: dict[str, float]) -> str:
-    return "{value:.3f} [{low:.3f}, {high:.3f}]".format(**estimate)
-
-
-def as_per_cent(estimate: dict[str, float]) -> str:
-    return "{value:.0%} [{low:.0%}, {high:.0%}]".format(**estimate)
 
 
 def _distances(distances: Results) -> Iterator[Block]:

@@ -7,6 +7,7 @@ from typing import Any
 from isogloss.report import mismatch_figures as figures
 from isogloss.report.document import Block, Example, Figure, Heading, Paragraph, Spoken, Table, matrix_figure
 from isogloss.report.vowel_chart import arrows_of, vowel_charts
+from isogloss.stats.intervals import with_interval
 
 type Results = dict[str, Any]
 
@@ -68,10 +69,6 @@ def _context(row: Results) -> str:
     return ", ".join(parts + [f"{side} {row[side]}" for side in ("after", "before") if row[side]])
 
 
-def _per_cent(estimate: dict[str, float]) -> str:
-    return "{value:.1%} [{low:.1%}, {high:.1%}]".format(**estimate)
-
-
 def _findings(default: Results, reference: str) -> Iterator[Block]:
     yield Heading("Which sounds mark each variety", 3)
     yield Paragraph(
@@ -131,10 +128,14 @@ def _recognizer(recognizer: Results, g2p: Results) -> Iterator[Block]:
         yield Table(("left out (exp/g2p/left_out)", "utterances"), list(g2p["left_out"].items()))
     if not (test := recognizer.get("test")):
         return
-    scored = f", and {_per_cent(test['scored']['per'])} under the map {test['scored']['map']}" if test["scored"] else ""
+    scored = (
+        f", and {with_interval(test['scored']['per'], '.1%')} under the map {test['scored']['map']}"
+        if test["scored"]
+        else ""
+    )
     yield Paragraph(
         f"On {test['phones']:,} phones of {test['speakers']} test speakers, the phone error rate is "
-        f"{_per_cent(test['per'])}{scored}. Intervals resample speakers, and are rough if these are few."
+        f"{with_interval(test['per'], '.1%')}{scored}. Intervals resample speakers, and are rough if these are few."
     )
     phones = {phone for *pair, _ in test["confusion"] for phone in pair} - {"*"}
     for name, own in {"vowels": set(test["vowels"]), "consonants": phones - set(test["vowels"])}.items():

@@ -7,7 +7,7 @@ import numpy as np
 
 from isogloss.report import probe_figures as figures
 from isogloss.report.document import Block, Figure, Heading, Paragraph, Table, matrix_figure
-from isogloss.report.landscape import with_interval
+from isogloss.stats.intervals import with_interval
 
 type Results = dict[str, Any]
 

@@ -38,6 +38,7 @@ class Inputs(NamedTuple):
     fhvae: Path
     bottleneck: Path
     ivectors: Path
+    """`data`, where the corpus brings its own."""
     phones: Callable[[], Mapping[str, str]]
     encoder: EncoderSystem
 
@@ -100,8 +101,8 @@ class Trainer:
         return Trained(scores, (frames.width, settings.shape), stage and stage / "model")
 
     def _ivectors(self, system: str, condition: Condition, model: Path) -> Trained:
-        given = (self.inputs.data / "ivectors.ark").exists()
-        vectors = dict(read_ark(path := (self.inputs.data if given else self.inputs.ivectors) / "ivectors.ark"))
+        given = self.inputs.ivectors == self.inputs.data
+        vectors = dict(read_ark(path := self.inputs.ivectors / "ivectors.ark"))
         shapes = {vector.shape if np.isfinite(vector).all() else () for vector in vectors.values()}
         if len(shapes) > 1 or any(len(shape) != 1 for shape in shapes):
             raise IsoglossError(f"{path} holds something other than finite vectors of one width. Make it again.")
