@@ -39,7 +39,7 @@ def measure(work: Path, sentences: int) -> tuple[dict[str, Cost], dict[str, Cost
         "score": ["score", did / "rich/fusion/scores", did / "test/utt2lang"],
     }
     found |= {name: time_command(*words) for name, words in commands.items()}
-    data, store, analysed = work / "data" / "all", work / "dump" / "embed", work / "exp" / "g2p" / "analysis"
+    data, store = work / "data" / "all", work / "dump" / "embed"
     one = DataDir({"wav.scp": {"one": str(audio)}, "utt2dur": {"one": str(soundfile.info(audio).duration)}})
     one.write(work / "one")
     embedding = work / "peer", "openai/whisper-tiny", "cpu", "float32"
@@ -53,7 +53,8 @@ def measure(work: Path, sentences: int) -> tuple[dict[str, Cost], dict[str, Cost
     ready = *run, "--set", f"recognize.model={READY}", "--analyses", "mismatch"
     time_command(*ready, "--stage", "4", "--stop-stage", "5")
     found[WITH_READY] = time_command(*ready, "--stage", "6", "--stop-stage", "6")
-    return found, peers | {WITH_READY: time_script("recognize", analysed, work / "peer.text", READY)}
+    sets = (work / "exp" / "g2p" / name for name in ("test", "analysis"))
+    return found, peers | {WITH_READY: time_script("recognize", READY, work / "peer.text", *sets)}
 
 
 def main() -> bool:

@@ -6,7 +6,7 @@ import transformers
 
 from helpers import ARCHITECTURES, RATE, cosine, noise, tiny_checkpoint
 from isogloss.encoders.attention import self_attention
-from isogloss.encoders.checkpoint import find_checkpoint
+from isogloss.encoders.checkpoint import Checkpoint, find_checkpoint
 from isogloss.encoders.embedder import Embedder
 from isogloss.encoders.loading import load_encoder
 from isogloss.encoders.ops import Compute
@@ -135,3 +135,12 @@ def test_int8_products_are_close_whatever_a_rows_scale():
     rows[4] = -rows[4].abs()
     errors = Compute(CPU, "int8").linear(weight, torch.zeros(24))(rows).float() - rows @ weight.T
     assert (errors.norm(dim=1) <= 0.03 * (rows @ weight.T).norm(dim=1)).all()
+
+
+def test_files_that_another_program_left_out_of_the_cache_are_fetched(tmp_path, monkeypatch):
+    def download(_repository, name, revision):
+        (tmp_path / name).write_text('{"do_normalize": false}')
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    assert Checkpoint(str(tmp_path), tmp_path).normalises_waveform
+    assert not Checkpoint("some/model", tmp_path, revision="0" * 40).normalises_waveform

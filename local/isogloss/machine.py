@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _PR_SET_PDEATHSIG = 1
+_SHAPES_A_CORE = 32
 
 
 class Hardware(NamedTuple):
@@ -42,6 +43,8 @@ def cache_folder() -> Path:
 
 def keep_freed_memory() -> None:
     """glibc hands large blocks back to the kernel, so each layer's activations would be paged in anew."""
+    # oneDNN keeps a kernel for each shape, and each pins a part of the heap. One batch's shapes are enough.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", str(_SHAPES_A_CORE * core_count()))
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)

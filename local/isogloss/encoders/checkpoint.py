@@ -1,5 +1,6 @@
 """Finding an encoder's files, on the hub or in a folder."""
 
+import contextlib
 import hashlib
 import json
 import logging
@@ -73,11 +74,8 @@ class Checkpoint:
 
     @property
     def normalises_waveform(self) -> bool:
-        for name in _CONFIGS[1:]:
-            if (self.folder / name).exists():
-                settings = read_json(self.folder / name)
-                return bool(settings.get("feature_extractor", settings).get("do_normalize", True))
-        return True
+        settings = read_json(path) if (path := self.first_file(*_CONFIGS[1:])) else {}
+        return bool(settings.get("feature_extractor", settings).get("do_normalize", True))
 
     @property
     def depth(self) -> int:
@@ -108,6 +106,18 @@ class Checkpoint:
     def description(self) -> dict[str, str | None]:
         """What a result or a model records in order to find this encoder again."""
         return {"name": self.name, "revision": self.revision, "identity": self.identity}
+
+    def first_file(self, *names: str) -> Path | None:
+        """Of small files that a model may lack. Another program may have cached the weights without them."""
+        paths = [self.folder / name for name in names]
+        if self.revision and not any(path.exists() for path in paths):
+            from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+            # The cache also remembers what the hub does not have.
+            for name in (name for name in names if not try_to_load_from_cache(self.name, name, revision=self.revision)):
+                with contextlib.suppress(Exception):
+                    hf_hub_download(self.name, name, revision=self.revision)
+        return next((path for path in paths if path.exists()), None)
 
     def error(self, cause: str) -> IsoglossError:
         return _unloadable(self.name, cause)

@@ -58,7 +58,8 @@ def _trained(folder: Path) -> Model:
 
 def _ready(checkpoint: Checkpoint) -> Model:
     config, outer = checkpoint.config, Weights(checkpoint, "lm_head.weight")
-    if "lm_head.weight" not in outer or config.get("add_adapter") or not (checkpoint.folder / "vocab.json").exists():
+    is_plain = "lm_head.weight" in outer and not config.get("add_adapter")
+    if not is_plain or not (vocab := checkpoint.first_file("vocab.json")):
         raise IsoglossError(f"{checkpoint.name} is not a plain CTC model with a vocab.json. Correct recognize.model.")
     weight, bias = outer.affine("lm_head")
     tensors = {"output.weight": weight, "output.bias": bias}
@@ -67,7 +68,7 @@ def _ready(checkpoint: Checkpoint) -> Model:
         tensors |= dict(zip(("norm.weight", "norm.bias"), norm, strict=True))
     head = Head(checkpoint.width, 0, len(weight), normalise)
     head.load_state_dict(tensors)
-    vocabulary = read_json(checkpoint.folder / "vocab.json")
+    vocabulary = read_json(vocab)
     phones = {number: token for token, number in vocabulary.items() if isinstance(number, int) and _is_phone(token)}
     phones.pop(config.get("pad_token_id", 0), None)
     tokens: list[Phones] = [(phones[number],) if number in phones else () for number in range(len(weight))]
