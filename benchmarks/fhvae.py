@@ -24,7 +24,7 @@ BINS, STEPS, UTTERANCES, FRAMES = 80, 4, 4, 1000
 def main() -> bool:
     print(machine())
     settings = Conf().resolve().fhvae
-    model = LowerBound(network := Fhvae(BINS, settings.shape), settings.table_rows, settings).on(torch.device("cpu"))
+    model = LowerBound(network := Fhvae(BINS, settings.shape), settings.table_rows, settings)
     optimizer = torch.optim.Adam(model.parameters(), 1e-4, fused=True)
     size = settings.batch_size
     batch = {"segments": torch.randn(size, 20, BINS), "rows": torch.arange(size), "counts": torch.full((size,), 100)}

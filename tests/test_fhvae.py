@@ -89,7 +89,6 @@ def test_a_planted_offset_goes_to_z2_and_what_varies_goes_to_z1(tmp_path, device
     chosen = settings("fhvae.shape.layers=1", "fhvae.table_rows=20", "fhvae.batch_size=64", "fhvae.epochs=6")
     chosen = chosen.model_copy(update={"steps": 60, "learning_rate": 0.02, "decay": True})
     hardware = Hardware(gpus=int(device != CPU))
-    chosen = chosen.model_copy(update={"precision": "auto"}) if hardware.gpus else chosen
     train_fhvae(Frames(matrices), list(matrices.places), chosen, tmp_path / "epochs", tmp_path / "model", 0, hardware)
     found = list(map(latents.Latents(tmp_path / "model", CPU), map(matrices.rows, matrices.places)))
 

@@ -1,5 +1,9 @@
 """Fused GPU operators for packed clips, in Triton. Each reads its input once, and computes in fp32."""
 
+import functools
+import threading
+from collections.abc import Callable
+
 import torch
 import triton
 import triton.language as tl
@@ -8,8 +12,21 @@ from isogloss.encoders.packing import Packing
 
 _VALUES_A_PROGRAM = 4096
 _NARROWEST_PRODUCT = 16
+_LAUNCHING = threading.Lock()
 
 
+def _one_at_a_time[**P, R](launch: Callable[P, R]) -> Callable[P, R]:
+    """A first launch compiles its kernel, which two threads must not do at once."""
+
+    @functools.wraps(launch)
+    def locked(*arguments: P.args, **options: P.kwargs) -> R:
+        with _LAUNCHING:
+            return launch(*arguments, **options)
+
+    return locked
+
+
+@_one_at_a_time
 def normalise(
     rows: torch.Tensor,
     weight: torch.Tensor,
@@ -34,6 +51,7 @@ def normalise(
     return stream, narrow
 
 
+@_one_at_a_time
 def attend(projected: torch.Tensor, packing: Packing, heads: int) -> torch.Tensor:
     """Self-attention within each clip, for scores in bits. Blocks are small where clips are short."""
     mixed = projected.new_empty(len(projected), projected.shape[1] // 3)
@@ -44,6 +62,7 @@ def attend(projected: torch.Tensor, packing: Packing, heads: int) -> torch.Tenso
     return mixed
 
 
+@_one_at_a_time
 def pool(rows: torch.Tensor, packing: Packing, with_max: bool, with_std: bool) -> torch.Tensor:
     """[3, clips, width]: each clip's mean, and where asked for its maximum and deviation."""
     clips, width, columns = len(packing.lengths), rows.shape[1], 256
@@ -54,6 +73,7 @@ def pool(rows: torch.Tensor, packing: Packing, with_max: bool, with_std: bool) -
     return pooled
 
 
+@_one_at_a_time
 def convolve_groups(rows: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor, packing: Packing) -> torch.Tensor:
     """The GELU of a centred convolution within each clip. `weight` is [groups, taps, inputs, outputs]."""
     (groups, taps, size, _), at_once = weight.shape, 128

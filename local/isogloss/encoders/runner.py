@@ -4,7 +4,8 @@ import itertools
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -23,7 +24,12 @@ _FEWEST_SHARED_SECONDS = 4
 # While the GPU runs one batch, the next is prepared and copied to it, and the last is copied back.
 _GPU_STREAMS = 3
 
-type _Batch[R] = tuple[list[int], Future[list[R]]]
+
+class _Batch[R](NamedTuple):
+    indices: list[int]
+    encoder: Encoder
+    clips: list[np.ndarray]
+    attempt: Future[list[R] | None]
 
 
 class Runner[R](ABC):
@@ -62,9 +68,9 @@ class Runner[R](ABC):
             for tag, clips in pages:
                 queued.append((tag, list(self._submit(workers, clips))))
                 while sum(len(batches) or 1 for _, batches in itertools.islice(queued, 1, None)) >= 2 * streams:
-                    yield _collect(*queued.popleft())
+                    yield self._collect(queued)
             while queued:
-                yield _collect(*queued.popleft())
+                yield self._collect(queued)
         finally:
             workers.shutdown(cancel_futures=True)
             torch.set_num_threads(threads)
@@ -74,20 +80,41 @@ class Runner[R](ABC):
         order = sorted(range(len(clips)), key=lambda index: -len(clips[index]))
         for precision, same in itertools.groupby(order, lambda index: self.precision_for(len(clips[index]))):
             for batch in self._batches(list(same), clips):
-                yield batch, workers.submit(self._fitted, self._load(precision), [clips[index] for index in batch])
+                work = self._load(precision), [clips[index] for index in batch]
+                yield _Batch(batch, *work, workers.submit(self._attempt, *work))
 
-    def _fitted(self, encoder: Encoder, clips: list[np.ndarray]) -> list[R]:
-        """A batch that exhausts the GPU's memory is halved, and later ones are no larger than the halves."""
+    def _collect[T](self, queued: deque[tuple[T, list[_Batch[R]]]]) -> tuple[T, list[R]]:
+        """The first page. A batch that failed is redone once all others have ended, and their memory is free."""
+        tag, batches = queued.popleft()
+        found: dict[int, R] = {}
+        for batch in batches:
+            if (results := batch.attempt.result()) is None:
+                wait(other.attempt for other in itertools.chain(batches, *(later for _, later in queued)))
+                results = self._redone(batch.encoder, batch.clips)
+            found.update(zip(batch.indices, results, strict=True))
+        return tag, [found[index] for index in range(len(found))]
+
+    def _attempt(self, encoder: Encoder, clips: list[np.ndarray]) -> list[R] | None:
+        """After running out of memory, later batches are half the size."""
         try:
             return self.process(encoder, clips)
         except Overflow:
-            return self._fitted(self._load("fp32"), clips)
+            return None
         except torch.OutOfMemoryError:
-            if len(clips) == 1:
-                raise IsoglossError("one clip does not fit the GPU's free memory. Free it, or use --ngpu 0.") from None
-        # Only here has the exception let go of the failed batch's tensors.
-        self._batch_samples = min(self._batch_samples, sum(map(len, clips)) / 2)
-        return self._fitted(encoder, clips[: len(clips) // 2]) + self._fitted(encoder, clips[len(clips) // 2 :])
+            self._batch_samples = min(self._batch_samples, sum(map(len, clips)) / 2)
+            return None
+
+    def _redone(self, encoder: Encoder, clips: list[np.ndarray]) -> list[R]:
+        """Halving finds the parts that fit the memory, and the clips that need fp32."""
+        if len(clips) > 1:
+            halves = clips[: len(clips) // 2], clips[len(clips) // 2 :]
+            return [one for half in halves for one in self._attempt(encoder, half) or self._redone(encoder, half)]
+        try:
+            return self.process(encoder, clips)
+        except Overflow:
+            return self._redone(self._load("fp32"), clips)
+        except torch.OutOfMemoryError:
+            raise IsoglossError("one clip does not fit the GPU's free memory. Free it, or use --ngpu 0.") from None
 
     def _batches(self, indices: list[int], clips: Sequence[np.ndarray]) -> Iterator[list[int]]:
         """Batches of about equal size, since a small last one would waste a pass over the weights."""
@@ -129,8 +156,3 @@ def _begin_worker(free_streams: list[torch.cuda.Stream]) -> None:
     if free_streams:
         torch.cuda.set_device((stream := free_streams.pop()).device)
         torch.cuda.set_stream(stream)
-
-
-def _collect[T, R](tag: T, batches: list[_Batch[R]]) -> tuple[T, list[R]]:
-    found = {index: result for batch, done in batches for index, result in zip(batch, done.result(), strict=True)}
-    return tag, [found[index] for index in range(len(found))]

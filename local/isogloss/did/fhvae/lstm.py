@@ -26,9 +26,9 @@ class Lstm(nn.LSTM):
         `frames` is [steps, rows, width] and `constant` is [rows, width]. Either width may be 0.
         """
         if not frames.is_cpu:
-            with torch.autocast("cuda", torch.bfloat16, enabled=self.products == torch.bfloat16):
-                outputs, (last, _) = self(torch.cat([frames, constant.expand(len(frames), -1, -1)], 2))
-            return outputs.float(), torch.cat(list(last), 1).float()
+            # cuDNN multiplies in TF32. Autocast would give it fp16, whatever was asked, and gradients could overflow.
+            outputs, (last, _) = self(torch.cat([frames, constant.expand(len(frames), -1, -1)], 2))
+            return outputs, torch.cat(list(last), 1)
         ends = []
         for number in range(self.num_layers):
             inputs, recurrent, bias = self.layer(number)

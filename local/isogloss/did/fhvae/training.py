@@ -30,13 +30,9 @@ class LowerBound(Objective):
         super().__init__()
         self.network, self._weight = network, settings.discriminative_weight
         self.table = nn.Parameter(torch.zeros(table_rows, settings.shape.latent))
-        self._may_narrow = settings.precision == "auto"
-
-    def on(self, device: torch.device) -> "LowerBound":
-        if self._may_narrow and has_native_bf16(device):
-            for lstm in (self.network.z1.lstm, self.network.z2.lstm, self.network.decoder):
+        if settings.precision == "auto" and has_native_bf16(torch.device("cpu")):
+            for lstm in (network.z1.lstm, network.z2.lstm, network.decoder):
                 lstm.products = torch.bfloat16
-        return self.to(device)
 
     def figures(self, **batch: torch.Tensor) -> tuple[dict[str, torch.Tensor], int]:
         """In validation a batch is one utterance, which has no row in the table. Its loss is the bound alone."""
@@ -128,7 +124,7 @@ def _task(frames: Frames, keys: Sequence[str], settings: FhvaeSettings, device: 
     keys, validating = set_aside_for_validation(keys)
     network = Fhvae(frames.width, settings.shape)
     network.standardise.fit(frames, keys)
-    model = LowerBound(network, min(settings.table_rows, len(keys)), settings).on(device)
+    model = LowerBound(network, min(settings.table_rows, len(keys)), settings).to(device)
     optimizer = torch.optim.Adam(model.parameters(), settings.learning_rate, betas=(0.95, 0.999), fused=True)
     sampling = _Sampling(model, frames, keys, settings)
     validation = Batches(lambda _: [[key] for key in validating], sampling.whole)
