@@ -5,6 +5,7 @@ import torch
 import transformers
 
 from helpers import ARCHITECTURES, RATE, cosine, noise, tiny_checkpoint
+from isogloss.data.espeak import Voice, speak, speak_afresh
 from isogloss.encoders.attention import self_attention
 from isogloss.encoders.checkpoint import Checkpoint, find_checkpoint
 from isogloss.encoders.embedder import Embedder
@@ -144,3 +145,10 @@ def test_files_that_another_program_left_out_of_the_cache_are_fetched(tmp_path, 
     monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
     assert Checkpoint(str(tmp_path), tmp_path).normalises_waveform
     assert not Checkpoint("some/model", tmp_path, revision="0" * 40).normalises_waveform
+
+
+def test_the_trials_speech_does_not_depend_on_what_was_said_before():
+    first = speak_afresh({"en-us+f3": "Seven children."})
+    speak("Something else.", Voice("de+m2"))
+    assert first.std() > 0.01
+    np.testing.assert_array_equal(speak_afresh({"en-us+f3": "Seven children."}), first)

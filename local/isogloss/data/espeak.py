@@ -3,8 +3,12 @@
 import atexit
 import ctypes
 import functools
+import itertools
 import shutil
+import subprocess
+import sys
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -75,6 +79,15 @@ def speak(text: str, voice: Voice, seed: int = 0) -> tuple[np.ndarray, list[Soun
     return samples, [Sound(phoneme, start, end) for (phoneme, start), end in zip(onsets, ends, strict=True)]
 
 
+def speak_afresh(texts: Mapping[str, str]) -> np.ndarray:
+    """Each voice's text in turn, the same every time. espeak's output depends on what its process has said before."""
+    words = [sys.executable, "-P", "-m", __name__, *itertools.chain(*texts.items())]
+    done = subprocess.run(words, capture_output=True)
+    if done.returncode:
+        raise IsoglossError("espeak-ng did not speak. Reinstall espeakng-loader.")
+    return np.frombuffer(done.stdout, np.float32)
+
+
 def phonemes_of(word: str, voice: Voice) -> list[str]:
     """espeak's pronunciation, with ' or , before stressed vowels."""
     library, _ = _library()
@@ -103,3 +116,8 @@ def _library() -> tuple[ctypes.CDLL, int]:
     if rate <= 0:
         raise IsoglossError("espeak-ng did not start. Reinstall espeakng-loader.")
     return library, rate
+
+
+if __name__ == "__main__":
+    for _name, _text in itertools.batched(sys.argv[1:], 2):
+        sys.stdout.buffer.write(speak(_text, Voice(_name))[0].tobytes())

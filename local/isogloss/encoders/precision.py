@@ -15,7 +15,7 @@ import numpy as np
 import torch
 
 from isogloss.data.audio import SAMPLE_RATE
-from isogloss.data.espeak import Voice, speak
+from isogloss.data.espeak import speak_afresh
 from isogloss.data.text import read_json, write_json
 from isogloss.devices import has_fast_int8, has_native_bf16
 from isogloss.encoders.checkpoint import Checkpoint
@@ -24,7 +24,7 @@ from isogloss.encoders.pooling import pool
 from isogloss.machine import cache_folder
 
 # Raise this whenever the trial or the arithmetic changes, to retire stored verdicts.
-_TRIAL_VERSION = 3
+_TRIAL_VERSION = 4
 _BAND_EDGES_SECONDS = (0.25, 4.0)
 _BAND_NAMES = ("under 0.25 s", "of 0.25 to 4 s", "of 4 s or more")
 _TRIAL_SECONDS = (np.linspace(0.025, 0.25, 24), np.linspace(0.25, 1.0, 12), np.full(3, 4.0))
@@ -90,5 +90,5 @@ def _trial_clips(band: int) -> list[np.ndarray]:
 
 @functools.cache
 def _trial_speech() -> np.ndarray:
-    speech = np.concatenate([speak(text, Voice(voice))[0] for voice, text in _SENTENCES.items()])
+    speech = speak_afresh(_SENTENCES)
     return speech + np.random.default_rng(0).normal(0, 1e-3, len(speech)).astype(np.float32)

@@ -2,7 +2,7 @@
 
 import itertools
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +12,7 @@ import numpy as np
 from isogloss.data.datadir import DataDir
 from isogloss.data.tables import Table, locate, read_table
 from isogloss.errors import raise_problems
-from isogloss.phones.alignment import LONGEST, closest_variants, ends_of
+from isogloss.phones.alignment import LONGEST, ends_of
 from isogloss.phones.features import ipa_form, is_known
 from isogloss.phones.lexicon import Lexicon
 from isogloss.phones.maps import NO_PHONE, Phones
@@ -38,8 +38,9 @@ class Inventory(dict[str, int]):
             self.names.append(name)
         return self.setdefault(phone, self.names.index(name))
 
-    def encode(self, phones: Sequence[str]) -> np.ndarray:
-        return np.array([self[phone] for phone in phones if phone != NO_PHONE], np.int32)
+    def encode(self, phones: Iterable[str]) -> np.ndarray:
+        """Without any *."""
+        return np.fromiter(filter(None, map(self.__getitem__, phones)), np.int32)
 
 
 class Transcript(NamedTuple):
@@ -53,17 +54,6 @@ class Transcript(NamedTuple):
     variant_ends: np.ndarray
     word_ends: np.ndarray
     recognized: np.ndarray
-
-    def closest(self, costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The canonical phones under each word's closest variant, and each phone's word."""
-        lengths = np.diff(self.variant_ends)
-        if len(self.variant_ends) == len(self.word_ends):
-            return self.phones, np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
-        picks = self.word_ends[:-1] + closest_variants(
-            self.phones, self.variant_ends, self.word_ends, self.recognized, costs
-        )
-        kept = np.repeat(np.isin(np.arange(len(lengths)), picks), lengths)
-        return self.phones[kept], np.repeat(np.arange(len(picks), dtype=np.int32), lengths[picks])
 
 
 @dataclass
@@ -116,9 +106,10 @@ class _Builder:
         self.dropped: dict[str, str] = {}
 
     def add(self, utterance: str, spellings: Sequence[str], words: Sequence[Sequence[Phones]]) -> None:
-        variants = [[phone for phone in variant if phone != NO_PHONE] for word in words for variant in word]
-        phones = self._inventory.encode([phone for variant in variants for phone in variant])
-        said = self._inventory.encode([p for p in self._recognized.get(utterance, "").split() if p not in _WORD_BREAKS])
+        variants = [own if NO_PHONE not in own else [p for p in own if p != NO_PHONE] for word in words for own in word]
+        phones = self._inventory.encode(itertools.chain.from_iterable(variants))
+        heard = self._recognized.get(utterance, "").split()
+        said = self._inventory.encode(itertools.filterfalse(_WORD_BREAKS.__contains__, heard))
         if not len(phones):
             self.dropped[utterance] = "it has no canonical phones"
         elif not len(said):

@@ -1,14 +1,18 @@
 """How alike two phones are, from PanPhon's articulatory features."""
 
+import csv
 import functools
 import unicodedata
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 _LOOKALIKES = str.maketrans({"g": "ɡ", ":": "ː", "ɚ": "əɹ", "ɝ": "ɜɹ", "ʦ": "ts", "ʧ": "tʃ", "ʤ": "dʒ", "ᵻ": "ɨ"})
 _DIACRITICS = ("Mn", "Lm", "Sk")
+_LONGEST_SEGMENT = 12
 _STRESS = "ˈˌ"
 # Manner and place outweigh voicing and the finer features.
 _WEIGHTS = {"syl": 1, "son": 1.5, "cons": 1, "cont": 1, "nas": 1, "cor": 1, "lab": 0.75, "hi": 0.75, "lo": 0.75}
@@ -19,6 +23,12 @@ _FARTHEST = 6.0
 _NEAREST_COST, _FARTHEST_COST = 0.4, 1.9
 _UNKNOWN_COST = 1.3
 _NEVER = 9.0
+
+
+class _Table(NamedTuple):
+    names: list[str]
+    signs: dict[str, list[str]]
+    """Of each segment's features: +, - or 0."""
 
 
 def ipa_form(phone: str) -> str:
@@ -72,17 +82,27 @@ def _feature(segments: np.ndarray, name: str) -> np.ndarray:
 def _segments(phone: str) -> np.ndarray | None:
     """[segments, features], or None for what is not IPA. Diacritics that PanPhon lacks are skipped."""
     spelt = unicodedata.normalize("NFD", phone.translate(_LOOKALIKES)).strip(_STRESS)
-    segments = _table().ipa_segs(spelt)
+    segments = list(_split(spelt))
     covered = "".join(segments)
     if not any(map(str.isalpha, covered)) or any(
         letter not in covered and unicodedata.category(letter) not in _DIACRITICS for letter in spelt
     ):
         return None
-    return np.array([_table().fts(segment).numeric() for segment in segments], float)
+    return np.array([["-0+".index(sign) - 1 for sign in _table().signs[segment]] for segment in segments], float)
+
+
+def _split(spelt: str) -> Iterator[str]:
+    """The longest segment at each place. A letter that begins none is passed over."""
+    while spelt:
+        end = next((end for end in range(min(len(spelt), _LONGEST_SEGMENT), 0, -1) if spelt[:end] in _table().signs), 0)
+        if end:
+            yield spelt[:end]
+        spelt = spelt[end or 1 :]
 
 
 @functools.cache
-def _table() -> Any:
-    from panphon import FeatureTable
-
-    return FeatureTable()
+def _table() -> _Table:
+    """PanPhon's own reader takes two seconds."""
+    path = Path(str(distribution("panphon").locate_file("panphon/data/ipa_all.csv")))
+    (_, *names), *rows = csv.reader(path.read_text("utf-8").splitlines())
+    return _Table(names, {unicodedata.normalize("NFD", segment): signs for segment, *signs in rows})
