@@ -109,12 +109,18 @@ def test_stopping_a_run_cancels_its_jobs_and_a_refusal_is_explained(slurm, tmp_p
 
 
 @pytest.mark.slow
-def test_two_nodes_train_one_network_and_a_failure_on_one_stops_both(words, slurm, tmp_path):
+def test_two_nodes_train_one_network_and_stop_together(words, slurm, tmp_path):
     words += ["--workdir", work := tmp_path / "work", "--analyses", "did", "--stop-stage", "fhvae"]
     for setting in ("did.systems=z1", "fhvae.shape.width=16", "fhvae.epochs=2", "fhvae.steps=10"):
         words += ["--set", setting]
     assert "needs a scheduler" in isogloss(*words, "--num-nodes", 2, fails=True).stderr
-    isogloss(*words, "--num-nodes", 2, "--cmd", "slurm")
+    words += ["--num-nodes", "2", "--cmd", "slurm"]
+    run = subprocess.Popen([ISOGLOSS, *words, "--set", "fhvae.epochs=9999"])
+    wait_for((work / "exp/log/train_fhvae.1.log").exists)
+    run.terminate()
+    run.wait()
+    wait_for(lambda: not ask("squeue", "-h"), 60)
+    isogloss(*words)
     log = (work / "exp/log/train_fhvae.1.log").read_text()
     # Each node took five of an epoch's ten batches.
     assert "srun" in log and re.search(r"2epoch results: \[train\].*?total_count=10,", log)

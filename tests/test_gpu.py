@@ -1,11 +1,15 @@
 """The CUDA paths against the CPU's. Without a GPU, only the kernels are tested, in Triton's interpreter."""
 
+import os
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
 from safetensors.torch import load_file, save_file
 
-from helpers import ARCHITECTURES, cosine, isogloss, noise, results, tiny_checkpoint, write_audio, write_files
+from helpers import ARCHITECTURES, command, cosine, isogloss, noise, results, tiny_checkpoint, write_audio, write_files
 from isogloss.data.arks import read_ark
 from isogloss.encoders.checkpoint import find_checkpoint
 from isogloss.encoders.embedder import Embedder
@@ -38,6 +42,18 @@ def test_the_kernels_equal_torchs_operators(architecture, tmp_path, monkeypatch)
     monkeypatch.setattr(Compute, "fused", property(lambda compute: compute.precision == "fp16"))
     monkeypatch.setattr(Compute, "uses_onednn", lambda _: False)
     assert lowest_cosine(embedder(tmp_path, "fp16", CPU).run(clips), expected) > 0.9999
+
+
+@pytest.mark.slow
+def test_the_kernels_compile_for_ampere_and_hopper(tmp_path):
+    pytest.importorskip("triton")
+    script, environment = Path(__file__).with_name("compile_kernels.py"), os.environ | {"TRITON_INTERPRET": "0"}
+    names, shared = zip(
+        *map(str.split, command(sys.executable, script, tmp_path, env=environment).stdout.splitlines()), strict=True
+    )
+    assert set(names) == {"_normalise", "_attend", "_pool", "_convolve_groups"}
+    # The least that any of these cards allows a block.
+    assert max(map(int, shared)) <= 99 << 10
 
 
 @pytest.mark.parametrize("architecture", [*ARCHITECTURES, "whisper-tiny"])

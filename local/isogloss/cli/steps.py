@@ -53,6 +53,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("name")
     parser.add_argument("log", type=Path)
     parser.add_argument("launcher", nargs=REMAINDER)
+    add_command(steps, "tied", _tied).add_argument("command", nargs=REMAINDER)
     parser = add_command(steps, "watch", _watch)
     parser.add_argument("log", type=Path)
     parser.add_argument("command", nargs=REMAINDER)
@@ -143,6 +144,12 @@ def _across(options: Namespace) -> None:
 
     run, command = Run.load(), [own_program(), "step", "work", options.name]
     launch_on_nodes(options.launcher, options.log, run.nodes, run.gpus, command)
+
+
+def _tied(options: Namespace) -> None:
+    """Become a command that is stopped when its parent ends."""
+    die_with_parent()
+    os.execvp(options.command[0], options.command)
 
 
 def _watch(options: Namespace) -> int:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from isogloss.errors import IsoglossError
-from isogloss.pipeline.launch import raise_for_failed
+from isogloss.machine import own_program
 
 
 def check_launcher(launcher: Sequence[str], nodes: int) -> None:
@@ -26,20 +26,18 @@ def launch_on_nodes(launcher: Sequence[str], log: Path, nodes: int, gpus: int, c
     # The nodes meet through a file, so this folder must be on the file system that they share.
     with tempfile.TemporaryDirectory(prefix=".nodes", dir=log.parent) as name:
         folder = Path(name).resolve()
-        if _own(launcher) == "slurm":
-            # ESPnet uses srun for a launcher of this name, and mpirun for any other.
-            (script := folder / "slurm.pl").write_text(f'#!/bin/sh\nexec {shlex.join(launcher)} "$@"\n')
-            script.chmod(0o700)
-            launcher = [str(script)]
-        options = {"cmd": shlex.join(launcher), "log": log, "ngpu": gpus, "num_nodes": nodes}
+        # ESPnet uses srun for a launcher named slurm.pl, and mpirun for any other. It would not stop either.
+        script = folder / ("slurm.pl" if _own(launcher) == "slurm" else Path(launcher[0]).name)
+        script.write_text(f'#!/bin/sh\nexec {shlex.join([own_program(), "step", "tied", *launcher])} "$@"\n')
+        script.chmod(0o700)
+        options = {"cmd": shlex.quote(str(script)), "log": log, "ngpu": gpus, "num_nodes": nodes}
         options["init_file_prefix"] = folder / "meeting"
         try:
             with contextlib.redirect_stderr(io.StringIO()):
                 launch.main([*(f"--{option}={value}" for option, value in options.items()), "--", *command])
         except RuntimeError:
-            if not log.exists():
-                sys.exit(1)
-            raise_for_failed([log], 1)
+            # The launcher has said why.
+            sys.exit(1)
 
 
 def _own(launcher: Sequence[str]) -> str | None:
