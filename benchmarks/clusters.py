@@ -35,7 +35,7 @@ def embeddings(
     utterance = np.arange(count) // _CHUNKS_PER_UTTERANCE
     speaker = utterance % speakers
     phones = (len(PHONES) * generator.random((count, 5)) ** 2).astype(int)
-    by_phone, by_variety, by_speaker = map(draw, (len(PHONES), 4, speakers), strengths)
+    by_phone, by_variety, by_speaker = map(draw, (len(PHONES), 4, speakers), strengths, strict=False)
     rotation = np.linalg.qr(generator.standard_normal((width, width), np.float32))[0]
     vectors = np.empty((count, width), np.float32)
     for rows in np.array_split(np.arange(count), count // 4096 + 1):

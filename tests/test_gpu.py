@@ -102,7 +102,7 @@ def test_any_number_of_jobs_gives_one_result(gpu, tiny_encoder, tmp_path):
         isogloss(*words, "--nj", jobs, "--ngpu", gpus, "--workdir", work := tmp_path / f"{jobs}{gpus}")
         found.append(np.array([vector for _, vector in read_ark(work / "dump/embed/layer3_max.ark")]))
     np.testing.assert_array_equal(found[0], found[1])
-    assert min(map(cosine, found[0], found[2])) > 0.999
+    assert min(map(cosine, found[0], found[2], strict=False)) > 0.999
 
 
 @pytest.mark.slow

@@ -15,15 +15,16 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT / ".tools"
 VENV = ROOT / ".venv"
-VERSIONS = ("3.12", "3.13")
-UV, RATTLER = "uv==0.14.0", "py-rattler==0.30.0"
+VERSION = (ROOT / ".python-version").read_text().strip()
+UV, RATTLER = "uv==0.14.0", "py-rattler==0.30.2"
 PIP_INSTALL = ("install", "--quiet", "--quiet", "--upgrade", "--target")
 PIP_WHEEL = "pip-24.0-py3-none-any.whl"
 PIP_SHA256 = "ba0d021a166865d2265246961bec0152ff124de910c5cc39f1156ce3fa7c69dc"
 CONDA_PYTHON = """
 import asyncio, sys, rattler
 async def install():
-    records = await rattler.solve(["conda-forge"], ["python 3.12.*"], virtual_packages=rattler.VirtualPackage.detect())
+    wanted = ["python %s.*" % sys.argv[3], "python_abi * *_cp" + sys.argv[3].replace(".", "")]
+    records = await rattler.solve(["conda-forge"], wanted, virtual_packages=rattler.VirtualPackage.detect())
     await rattler.install(records, sys.argv[1], show_progress=False)
 asyncio.run(install())
 """
@@ -59,26 +60,29 @@ def find_uv() -> Path:
 
 
 def is_suitable(python: str | Path) -> bool:
-    check = f"import ctypes, ssl, sys; assert '%d.%d' % sys.version_info[:2] in {VERSIONS}"
+    check = f"import ctypes, ssl, sys; assert '%d.%d' % sys.version_info[:2] == '{VERSION}'"
     return os.access(python, os.X_OK) and succeeds(python, "-c", check)
 
 
 def find_python(uv: Path) -> str:
-    """Python 3.12 or 3.13 from PATH, pyenv or uv, or else a private one from conda-forge."""
+    """That of .python-version from PATH, pyenv or uv, or else a private one from conda-forge."""
     pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv")) / "versions"
-    for version in VERSIONS:
-        known_to_uv = subprocess.run([str(uv), "python", "find", "--system", version], capture_output=True, text=True)
-        candidates = [shutil.which(f"python{version}"), *pyenv.glob(f"{version}.*/bin/python")]
-        for python in [*candidates, known_to_uv.stdout.strip()]:
-            if python and is_suitable(str(python)):
-                return str(python)
+    known_to_uv = subprocess.run([str(uv), "python", "find", "--system", VERSION], capture_output=True, text=True)
+    for python in [
+        shutil.which(f"python{VERSION}"),
+        *pyenv.glob(f"{VERSION}.*/bin/python"),
+        known_to_uv.stdout.strip(),
+    ]:
+        if python and is_suitable(str(python)):
+            return str(python)
     private = TOOLS / "python" / "bin" / "python"
     if not is_suitable(private):
-        print("Installing Python 3.12 from conda-forge", file=sys.stderr)
+        print(f"Installing Python {VERSION} from conda-forge", file=sys.stderr)
+        shutil.rmtree(TOOLS / "python", ignore_errors=True)
         run(*find_pip(), *PIP_INSTALL, TOOLS / "rattler", RATTLER)
         # Once the prefix is complete, nothing is left to flush; rattler's threads can crash a normal exit.
         script = f"import os, sys; sys.path.insert(0, sys.argv[2])\n{CONDA_PYTHON}os._exit(0)"
-        run(sys.executable, "-c", script, TOOLS / "python", TOOLS / "rattler")
+        run(sys.executable, "-c", script, TOOLS / "python", TOOLS / "rattler", VERSION)
     return str(private)
 
 

@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # The path counts too: a moved checkout needs its scripts rewritten.
-wanted="$PWD $(cat pyproject.toml constraints.txt | cksum)"
+wanted="$PWD $(cat .python-version pyproject.toml constraints.txt | cksum)"
 current=true
 for part in base "$@"; do
   stamp=.venv/isogloss-$part

@@ -35,7 +35,7 @@ def audio_state(locations: Collection[str]) -> str:
 def size_and_time(path: str | Path) -> list[int] | None:
     try:
         status = os.stat(path)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return [status.st_size, status.st_mtime_ns]
 

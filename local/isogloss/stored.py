@@ -43,7 +43,7 @@ def damaged(folder: Path) -> IsoglossError:
     return IsoglossError(f"{folder / 'model.safetensors'} is damaged or belongs to another model. Copy it again.")
 
 
-def save_weights(folder: Path, module: "torch.nn.Module") -> None:
+def save_weights(folder: Path, module: torch.nn.Module) -> None:
     from safetensors.torch import save
 
     folder.mkdir(parents=True, exist_ok=True)

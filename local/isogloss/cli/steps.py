@@ -106,7 +106,7 @@ def _next(options: Namespace) -> None:
     _begin(run, finished)
 
 
-def _begin(run: "Run", finished: "Stage | None") -> None:
+def _begin(run: Run, finished: Stage | None) -> None:
     """Print the stage that is due as shell variables or, at the end, where the report is."""
     from isogloss.data.text import write_json
     from isogloss.pipeline.obstacles import aligns_by_ctc
@@ -160,7 +160,7 @@ def _watch(options: Namespace) -> int:
     return watch(options.log, options.command)
 
 
-def _resolve(options: Namespace) -> "Run":
+def _resolve(options: Namespace) -> Run:
     from isogloss.pipeline.nodes import check_launcher
     from isogloss.pipeline.run import resolve
     from isogloss.pipeline.stages import STAGES

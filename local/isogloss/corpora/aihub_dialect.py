@@ -37,7 +37,7 @@ def prepare(corpus: Path, out: Path, settings: Settings) -> None:
                 label = json.loads(labels[stem].read_bytes())
                 speakers = {str(one["id"]): one for one in label["speaker"]}
                 turns = [dict(turn) for turn in label["utterance"]]
-            except (ValueError, KeyError, TypeError):
+            except ValueError, KeyError, TypeError:
                 listing.dropped[recording] = f"{labels[stem].name} is not Unicode JSON with speaker and utterance"
                 continue
             for number, turn in enumerate(turns):

@@ -54,7 +54,7 @@ def prepare(corpus: Path, out: Path, settings: Settings) -> None:
 def _transcript(label: Path) -> str | None:
     try:
         return " ".join(_TAG.sub(r"\1", read_json(label)["발화정보"]["stt"]).split())
-    except (IsoglossError, KeyError, TypeError, ValueError):
+    except IsoglossError, KeyError, TypeError, ValueError:
         return None
 
 

@@ -56,7 +56,7 @@ class Recording:
             self._check_length()
             self._resources = stack.pop_all()
 
-    def __enter__(self) -> "Recording":
+    def __enter__(self) -> Recording:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -41,7 +41,7 @@ class Segment(NamedTuple):
     """None mixes all channels."""
 
     @classmethod
-    def parse(cls, value: str) -> "Segment":
+    def parse(cls, value: str) -> Segment:
         """Raises ValueError unless the value is `recording start end [channel]` with sound times."""
         recording, start, end, *channel = value.split()
         segment = cls(recording, float(start), None if float(end) == -1 else float(end), *map(int, channel[:1]))
@@ -69,7 +69,7 @@ class DataDir:
     extra_files: Mapping[str, Key] | None = None
 
     @classmethod
-    def read(cls, path: Path, extra_files: Mapping[str, Key] | None = None) -> "DataDir":
+    def read(cls, path: Path, extra_files: Mapping[str, Key] | None = None) -> DataDir:
         """The tables as they are. `checks.load_data_dir` also makes sure that they agree."""
         if not path.is_dir():
             raise IsoglossError(f"{path} is not a folder. Give a Kaldi data dir.")
@@ -122,10 +122,10 @@ class DataDir:
         own = {name: locations.get(recording, recording) for name, recording in self.owners(Key.RECORDING).items()}
         return own | self.tables.get("utt2source", {})
 
-    def subset(self, utterances: Iterable[str]) -> "DataDir":
+    def subset(self, utterances: Iterable[str]) -> DataDir:
         return self.subsets([list(utterances)])[0]
 
-    def subsets(self, parts: Iterable[Collection[str]]) -> list["DataDir"]:
+    def subsets(self, parts: Iterable[Collection[str]]) -> list[DataDir]:
         """Each part's utterances, with the speakers, recordings and varieties that they use."""
         owners = {key: self.owners(key) for key in {self.key_of(name) for name in self.tables}}
         subsets = []

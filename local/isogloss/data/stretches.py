@@ -36,7 +36,7 @@ class Stretch(NamedTuple):
     def source(self) -> decoded.Source:
         return self.location, self.channel
 
-    def cut(self, parts: int, seconds: float | None = None) -> list["Stretch"]:
+    def cut(self, parts: int, seconds: float | None = None) -> list[Stretch]:
         """Consecutive parts that last `seconds` each, or share the whole equally."""
         step = seconds or self.seconds / parts
         edges = [self.start + index * step for index in range(parts + 1)]
@@ -110,7 +110,7 @@ class StretchReader:
         self._location: str | Path | None = None
         self._by_channel: dict[int | None, tuple[Recording, int | None]] = {}
 
-    def __enter__(self) -> "StretchReader":
+    def __enter__(self) -> StretchReader:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -58,7 +58,7 @@ class Chunks:
 
     def compute[R](
         self,
-        runner: "Runner[R]",
+        runner: Runner[R],
         save: Callable[[Path, _Clips, list[R]], None],
         label: str,
         job: int,
@@ -102,7 +102,7 @@ class Chunks:
 
 
 def _encoded[R](
-    runner: "Runner[R]", groups: list[tuple[int, ...]], decoded: Iterator[_Clips]
+    runner: Runner[R], groups: list[tuple[int, ...]], decoded: Iterator[_Clips]
 ) -> Iterator[tuple[int, _Clips, list[R]]]:
     pages = ({number: next(decoded) for number in group} for group in groups)
     for page, results in runner.stream((page, _usable(itertools.chain(*page.values()))) for page in pages):

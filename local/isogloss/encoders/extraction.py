@@ -112,7 +112,7 @@ class Extraction:
                     vectors = {view: vector for view, (_, vector) in zip(self._views, entries, strict=True)}
                     yield _Outcome(utterance, Pooled(0, vectors), levels.astype(np.int8))
 
-    def _save(self, embedder: "Embedder", path: Path, clips: list[np.ndarray | str], pooled: list[Pooled]) -> None:
+    def _save(self, embedder: Embedder, path: Path, clips: list[np.ndarray | str], pooled: list[Pooled]) -> None:
         views = list(pooled[0].vectors) if pooled else []
         tensors = {str(view): np.stack([one.vectors[view] for one in pooled]) for view in views}
         levels = [frame_levels(clip).astype(np.int8) for clip in clips if not isinstance(clip, str)]

@@ -32,7 +32,7 @@ class Packing:
         """Of each row, within its clip."""
         return torch.arange(self.rows, dtype=torch.int32, device=self.bounds.device) - self.bounds[self.clip]
 
-    def rows_within(self, roomier: "Packing") -> torch.Tensor:
+    def rows_within(self, roomier: Packing) -> torch.Tensor:
         """Where these rows lie if each clip stands at the start of its slot in `roomier`."""
         return roomier.bounds[self.clip] + self.place
 

@@ -14,7 +14,7 @@ class Pooled:
     frames: int
     vectors: dict[View, np.ndarray]
 
-    def merged_with(self, other: "Pooled") -> "Pooled":
+    def merged_with(self, other: Pooled) -> Pooled:
         frames = self.frames + other.frames
         share = other.frames / frames
         vectors = {}

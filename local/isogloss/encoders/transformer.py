@@ -69,7 +69,7 @@ class TransformerLayer:
         self._entry_norm: LayerNorm | None = norms[0] if norm_first else None
         self._exit_norm: LayerNorm | None = None if norm_first else norms[0]
 
-    def __call__(self, state: State, packing: Packing, following: "TransformerLayer | None" = None) -> State:
+    def __call__(self, state: State, packing: Packing, following: TransformerLayer | None = None) -> State:
         """Given the following layer, its norm shares a pass with this one's last sum."""
         frames, _, entering = state
         if entering is None:

@@ -34,7 +34,7 @@ class Weights:
         self.tuned: dict[str, torch.Tensor] = load_file(checkpoint.tuned) if checkpoint.tuned else {}
         """Tensors that take the place of the checkpoint's own."""
 
-    def beside(self, anchor: str) -> "Weights":
+    def beside(self, anchor: str) -> Weights:
         """The tensors of another module in the same files."""
         other = copy.copy(self)
         other._prefix = self._prefix_of(anchor)

@@ -46,13 +46,13 @@ class Model:
     @classmethod
     def of(
         cls,
-        selection: "Selection",
+        selection: Selection,
         varieties: list[str],
         embeddings: dict[str, Any],
         min_speech: float,
         speaker_disjoint: bool,
         provenance: dict[str, Any],
-    ) -> "Model":
+    ) -> Model:
         """`embeddings` is the store's description."""
         final = selection.final
         description = Description(
@@ -78,7 +78,7 @@ class Model:
         (folder / "model.safetensors").write_bytes(save(contiguous))
 
     @classmethod
-    def load(cls, folder: Path) -> "Model":
+    def load(cls, folder: Path) -> Model:
         description = read_description(folder, Description)
         try:
             tensors = load_file(folder / "model.safetensors")
@@ -87,7 +87,7 @@ class Model:
                 len(description.log_prior),
                 *(tensors[f"{view}.weights"].shape[1] for view in description.views),
             }
-        except (SafetensorError, KeyError, IndexError):
+        except SafetensorError, KeyError, IndexError:
             widths = set()
         if widths != {len(description.varieties)}:
             raise damaged(folder)

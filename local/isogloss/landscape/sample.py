@@ -16,7 +16,7 @@ class Labels(NamedTuple):
     """Each snippet's place in `names`."""
 
     @classmethod
-    def of(cls, values: Any) -> "Labels":
+    def of(cls, values: Any) -> Labels:
         names, codes = np.unique(values, return_inverse=True)
         return cls(names.tolist(), codes)
 
@@ -41,7 +41,7 @@ class Sample:
     group_of: dict[str, str]
 
     @classmethod
-    def load(cls, data: DataDir, store: Store) -> "Sample":
+    def load(cls, data: DataDir, store: Store) -> Sample:
         snippets = store.snippets
         names = snippets.utterances
         utterances = [snippets["utt2uniq"][name] for name in names]
@@ -55,7 +55,7 @@ class Sample:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def where(self, keep: np.ndarray) -> "Sample":
+    def where(self, keep: np.ndarray) -> Sample:
         """Labels that no longer occur are forgotten."""
         changes: dict[str, Any] = {}
         for name, column in ((field.name, getattr(self, field.name)) for field in fields(self)):
@@ -72,7 +72,7 @@ class Sample:
         is_grouping = 1 < len(groups.names) < len(self.variety.names)
         return Labels(groups.names, groups.codes[self.variety.codes]) if is_grouping else None
 
-    def with_shuffled_varieties(self, seed: int) -> "Sample":
+    def with_shuffled_varieties(self, seed: int) -> Sample:
         """What a speaker says in one variety keeps one label, but a random one."""
         first, cell = cells(self.unit, self.variety)
         dealt = np.random.default_rng(seed).permutation(self.variety.codes[first])

@@ -29,7 +29,7 @@ class Steps:
     """The utterance's place among the transcripts."""
 
     @classmethod
-    def of(cls, items: Sequence[Transcript], costs: np.ndarray) -> "Steps":
+    def of(cls, items: Sequence[Transcript], costs: np.ndarray) -> Steps:
         def of_block(block: Sequence[Transcript]) -> tuple[np.ndarray, np.ndarray]:
             parts = zip(*((one.phones, one.variant_ends, one.word_ends, one.recognized) for one in block), strict=True)
             phones, variant_ends, word_ends, heard = ((np.concatenate(own), ends_of(own)) for own in parts)

@@ -65,7 +65,7 @@ class Transcripts:
     """False if the canonical phones come without word breaks."""
 
     @classmethod
-    def from_files(cls, data: DataDir, canonical: Path, recognized: Path) -> "Transcripts":
+    def from_files(cls, data: DataDir, canonical: Path, recognized: Path) -> Transcripts:
         """In the canonical file, | or # may part the words."""
         tables = [read_table(path) for path in (canonical, recognized)]
         for path, table in zip((canonical, recognized), tables, strict=True):
@@ -85,7 +85,7 @@ class Transcripts:
         return builder.finish(has_words=any(len(item.word_ends) > 2 or item.words for item in builder.items))
 
     @classmethod
-    def from_words(cls, data: DataDir, lexicon: Lexicon, recognized: Table) -> "Transcripts":
+    def from_words(cls, data: DataDir, lexicon: Lexicon, recognized: Table) -> Transcripts:
         """The data dir's text holds only words of the lexicon."""
         raise_problems(
             [

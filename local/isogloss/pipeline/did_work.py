@@ -82,7 +82,7 @@ def _root(run: Run, name: str) -> Path:
     return STAGES[name].output(run).root
 
 
-def _features(run: Run) -> "FeatureBuilder":
+def _features(run: Run) -> FeatureBuilder:
     from isogloss.did.features.store import FeatureBuilder
 
     output, kinds = STAGES["features"].output(run), feature_kinds(run.settings.did.systems)
@@ -90,7 +90,7 @@ def _features(run: Run) -> "FeatureBuilder":
     return FeatureBuilder(run.workdir / "data", simulated, run.settings.features, kinds, output.scratch, output.root)
 
 
-def _unsupervised(run: Run, name: str) -> "Unsupervised":
+def _unsupervised(run: Run, name: str) -> Unsupervised:
     from isogloss.did.features.store import FeatureStore
     from isogloss.did.unsupervised import Unsupervised
 
@@ -98,7 +98,7 @@ def _unsupervised(run: Run, name: str) -> "Unsupervised":
     return Unsupervised(FeatureStore(_root(run, "features")), output.scratch, output.root)
 
 
-def _runs(run: Run) -> "Runs":
+def _runs(run: Run) -> Runs:
     from isogloss.did.runs import Runs
     from isogloss.did.systems.training import Inputs
 
@@ -127,7 +127,7 @@ def _phones(run: Run) -> Table:
     return {utterance: again.get(utterance, "") if utterance in simulated else own for utterance, own in phones.items()}
 
 
-def _encoder_system(run: Run, training: list[str], out: Path) -> tuple[list[str], "ScoresOf"]:
+def _encoder_system(run: Run, training: list[str], out: Path) -> tuple[list[str], ScoresOf]:
     from isogloss.encoders.store import PatchedStore, Store
     from isogloss.landscape.system import train_and_score
 

@@ -42,7 +42,7 @@ class Run(Section):
     """The settings named on the command line, such as embed.encoder."""
 
     @classmethod
-    def load(cls) -> "Run":
+    def load(cls) -> Run:
         """Jobs start in the workdir."""
         return cls.model_validate(read_json(RUN_FILE))
 

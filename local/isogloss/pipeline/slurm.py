@@ -64,7 +64,7 @@ def _sbatch(options: Sequence[str], script: str) -> int:
             )
         try:
             return int(sbatch.wait())
-        except (KeyboardInterrupt, SystemExit):
+        except KeyboardInterrupt, SystemExit:
             subprocess.run(["scancel", number])
             sbatch.kill()
             raise

@@ -52,7 +52,7 @@ class Stage:
             chosen["standard_corpus_folder"] = str(run.standard_corpus or "")
         return chosen
 
-    def sources(self, run: Run) -> list["Stage"]:
+    def sources(self, run: Run) -> list[Stage]:
         return [
             STAGES[name] for name in self.reads if name not in self.does_without(run) and not STAGES[name].why_off(run)
         ]

@@ -131,7 +131,7 @@ def report(run: Run, _job: int) -> None:
     )
 
 
-def _tuning(run: Run) -> "Tuning":
+def _tuning(run: Run) -> Tuning:
     from isogloss.recognizer.tuning import Tuning
 
     return Tuning(
@@ -139,7 +139,7 @@ def _tuning(run: Run) -> "Tuning":
     )
 
 
-def _recognition(run: Run, stage: str) -> "Recognition":
+def _recognition(run: Run, stage: str) -> Recognition:
     from isogloss.recognizer.recognition import Recognition
 
     source, names = ("g2p", ("test", "analysis")) if stage == "recognize" else ("channel", ("data",))
@@ -148,7 +148,7 @@ def _recognition(run: Run, stage: str) -> "Recognition":
     return Recognition(sets, _recognizer(run), run.settings.recognize, output.scratch, output.intact(), for_alignment)
 
 
-def _ctc_aligner(run: Run) -> "CtcAligner":
+def _ctc_aligner(run: Run) -> CtcAligner:
     from isogloss.align.with_ctc import CtcAligner
 
     scratch, decoded = STAGES["align"].output(run).scratch, STAGES["recognize"].output(run).intact()
@@ -159,7 +159,7 @@ def _recognizer(run: Run) -> str:
     return run.settings.recognize.model or str(STAGES["train_recognizer"].output(run).root / "model")
 
 
-def _quinphones(run: Run) -> "QuinphoneEmbedding":
+def _quinphones(run: Run) -> QuinphoneEmbedding:
     from isogloss.probe.quinphones import QuinphoneEmbedding
 
     aligned, own = (STAGES[name].output(run) for name in ("align", "quinphones"))
@@ -168,7 +168,7 @@ def _quinphones(run: Run) -> "QuinphoneEmbedding":
     )
 
 
-def _store_builder(run: Run, stage: str) -> "StoreBuilder":
+def _store_builder(run: Run, stage: str) -> StoreBuilder:
     from isogloss.encoders.store import StoreBuilder
 
     data = run.workdir / "data" / "all" if stage == "embed" else STAGES["channel"].output(run).root / "data"

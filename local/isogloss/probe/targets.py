@@ -30,7 +30,7 @@ class Targets:
     """Speakers, joined where they share a recording. None if the speakers are unknown."""
 
     @classmethod
-    def of(cls, data: DataDir, questions: Path | None) -> "Targets":
+    def of(cls, data: DataDir, questions: Path | None) -> Targets:
         """In key order. A chunk's utterance comes from utt2uniq, or else it is its recording."""
         chunks, sources = data.utterances, data.tables.get("utt2uniq") or data.owners(Key.RECORDING)
         spelt = data.tables.get("phones") or data.tables.get("text", {})

@@ -85,7 +85,7 @@ class Network(Objective):
             wanted = list(map(self._phones, targets))
             emitted, expected = (sum(map(len, side)) for side in (said, wanted))
             self.emitted, self.expected = self.emitted + emitted, self.expected + expected
-            stats["per"] = loss.new_tensor(sum(map(Levenshtein.distance, wanted, said)) / expected)
+            stats["per"] = loss.new_tensor(sum(map(Levenshtein.distance, wanted, said, strict=False)) / expected)
             stats["blank"] = (torch.cat(list(best.values())) == 0).float().mean()
         return stats, count
 

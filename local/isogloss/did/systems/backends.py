@@ -57,13 +57,13 @@ class IvectorBackend(NamedTuple):
     bias: np.ndarray
 
     @classmethod
-    def by_svm(cls, training: Labelled, held_out: Labelled, values_of_c: Sequence[float]) -> "IvectorBackend":
+    def by_svm(cls, training: Labelled, held_out: Labelled, values_of_c: Sequence[float]) -> IvectorBackend:
         centre = training.vectors.mean(0)
         training, held_out = (one._replace(vectors=normalize(one.vectors - centre)) for one in (training, held_out))
         return cls(centre, np.eye(len(centre)), *svm(training, held_out, values_of_c))
 
     @classmethod
-    def by_cosine(cls, training: Labelled) -> "IvectorBackend":
+    def by_cosine(cls, training: Labelled) -> IvectorBackend:
         """The cosine to each class's mean after LDA. Only the within-class covariance is shrunk.
 
         scikit-learn's LDA shrinks the total one too, and on near-white vectors that erases the classes' means.
@@ -85,7 +85,7 @@ class IvectorBackend(NamedTuple):
         (folder / "model.safetensors").write_bytes(save(tensors))
 
     @classmethod
-    def load(cls, folder: Path) -> "IvectorBackend":
+    def load(cls, folder: Path) -> IvectorBackend:
         try:
             return cls(**load_file(folder / "model.safetensors"))
         except (SafetensorError, TypeError) as error:

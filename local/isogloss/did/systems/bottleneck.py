@@ -33,7 +33,7 @@ class Bottleneck(nn.Module):
         )
 
     @classmethod
-    def load(cls, folder: Path) -> "Bottleneck":
+    def load(cls, folder: Path) -> Bottleneck:
         description = read_description(folder, Description)
         return with_weights(cls(description.bins, description.shape), folder)
 
