@@ -9,9 +9,9 @@ import soundfile
 import torch
 
 from encoder_inputs import save_random, speech_clips
-from isogloss.data.audio import SAMPLE_RATE
+from isogloss.audio.recording import SAMPLE_RATE
 from isogloss.data.datadir import DataDir
-from isogloss.devices import has_native_bf16, pick_device
+from isogloss.neural.devices import has_native_bf16, pick_device
 from timing import machine, time_command, time_script, verdict
 
 CLIP_SECONDS, DISTINCT = 5, 40

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from transformers import AutoModel, Wav2Vec2Config, WhisperConfig
 
-from isogloss.data.audio import SAMPLE_RATE
-from isogloss.data.espeak import Voice, speak
+from isogloss.audio.espeak import Voice, speak
+from isogloss.audio.recording import SAMPLE_RATE
 
 ARCHITECTURES = {
     "XLS-R-300M": Wav2Vec2Config(

@@ -18,7 +18,7 @@ type Way = Callable[[Clips], list[np.ndarray]]
 
 
 def like_lengths(clips: Clips, size: int) -> list[tuple[int, ...]]:
-    return list(itertools.batched(sorted(range(len(clips)), key=lambda index: -len(clips[index])), size))
+    return list(itertools.batched(sorted(range(len(clips)), key=lambda index: -len(clips[index])), size, strict=False))
 
 
 def batched(encode: Way, size: int, streams: int = 1) -> Way:

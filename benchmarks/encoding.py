@@ -13,12 +13,12 @@ import torch
 
 from encoder_inputs import CLIP_SECONDS, lowest_cosine, save_random, speech_clips
 from encoder_peers import Clips, Way, batched, load_peer
-from isogloss.data.audio import SAMPLE_RATE
-from isogloss.devices import has_native_bf16
+from isogloss.audio.recording import SAMPLE_RATE
 from isogloss.encoders.checkpoint import find_checkpoint
 from isogloss.encoders.embedder import Embedder
 from isogloss.encoders.views import View
-from isogloss.machine import core_count
+from isogloss.neural.devices import has_native_bf16
+from isogloss.runtime.machine import core_count
 from runtime_peers import runtimes
 from timing import machine, race, verdict
 

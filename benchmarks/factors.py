@@ -12,9 +12,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import plain_fhvae
+from isogloss.audio.recording import Recording
 from isogloss.corpora.timit import label_files
 from isogloss.data.alignments import read_alignment
-from isogloss.data.audio import Recording
 from isogloss.did.features.spectra import Features
 from isogloss.did.features.store import FRAMES_A_SECOND, FeatureStore
 from isogloss.did.fhvae.latents import Latents

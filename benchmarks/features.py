@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from isogloss.machine import core_count
 from isogloss.phones.mfa import programs
+from isogloss.runtime.machine import core_count
 from timing import machine, race, time_command, verdict
 
 SPEAKERS, SECONDS = 60, 30

@@ -9,12 +9,12 @@ import numpy as np
 import torch
 
 import plain_fhvae
+from isogloss.data.models import save_weights, write_description
 from isogloss.did.fhvae.latents import Latents
 from isogloss.did.fhvae.network import Description, Fhvae
 from isogloss.did.fhvae.training import LowerBound
+from isogloss.neural.cores import on_cores
 from isogloss.pipeline.conf import Conf
-from isogloss.stored import save_weights, write_description
-from isogloss.torch_cores import on_cores
 from timing import machine, race, verdict
 
 TARGET = 2.0

@@ -17,15 +17,15 @@ import numpy as np
 import soundfile
 from transformers import Trainer, TrainingArguments, Wav2Vec2FeatureExtractor, Wav2Vec2ForCTC
 
-import isogloss.training  # noqa: F401  (so that no contestant's imports are timed)
+import isogloss.neural.training  # noqa: F401  (so that no contestant's imports are timed)
 from encoder_inputs import save_random
-from isogloss.data.audio import SAMPLE_RATE
+from isogloss.audio.recording import SAMPLE_RATE
 from isogloss.data.datadir import DataDir
-from isogloss.devices import has_native_bf16, pick_device
-from isogloss.machine import Hardware
+from isogloss.neural.devices import has_native_bf16, pick_device
 from isogloss.pipeline.conf import Conf
 from isogloss.recognizer.settings import RecognizerSettings
 from isogloss.recognizer.tuning import Tuning
+from isogloss.runtime.machine import Hardware
 from timing import machine, race, verdict
 
 FROZEN, TRAINED, PHONES, BATCH = 8, 2, 40, 4

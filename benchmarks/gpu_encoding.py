@@ -13,10 +13,10 @@ import torch
 
 from encoder_inputs import CLIP_SECONDS, lowest_cosine, save_random, speech_clips
 from encoder_peers import Clips, Peer, batched, like_lengths, load_peer
-from isogloss.devices import pick_device
 from isogloss.encoders.checkpoint import find_checkpoint
 from isogloss.encoders.embedder import Embedder
 from isogloss.encoders.views import View
+from isogloss.neural.devices import pick_device
 from timing import machine, race, verdict
 
 TARGET = 2

@@ -13,10 +13,10 @@ import torch
 from torch import nn
 
 from isogloss.data.arks import Matrices, ark_writer
-from isogloss.devices import pick_device
 from isogloss.did.frames import Frames
 from isogloss.did.settings import NetworkSettings
 from isogloss.did.systems.network_training import NetworkTraining
+from isogloss.neural.devices import pick_device
 from isogloss.pipeline.conf import Conf
 from timing import machine, race, verdict
 

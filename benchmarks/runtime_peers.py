@@ -11,7 +11,7 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 
 from encoder_peers import Clips, Wav2Vec2Peer, Way
-from isogloss.machine import core_count
+from isogloss.runtime.machine import core_count
 
 
 def runtimes(peer: Wav2Vec2Peer, narrow: torch.dtype, folder: Path) -> dict[str, Way]:

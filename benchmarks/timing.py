@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from isogloss.machine import core_count, own_program
+from isogloss.runtime.machine import core_count, own_program
 
 # A process starts with its parent's peak memory, so a small one stands in between.
 _MEASURE = """

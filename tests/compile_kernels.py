@@ -11,8 +11,8 @@ from triton.runtime.jit import JITFunction, mangle_type
 
 from helpers import noise
 from isogloss.encoders.checkpoint import find_checkpoint
-from isogloss.encoders.loading import load_encoder
-from isogloss.encoders.ops import Compute
+from isogloss.encoders.families.loading import load_encoder
+from isogloss.encoders.operators.compute import Compute
 from isogloss.encoders.pooling import pool
 
 

@@ -34,14 +34,14 @@ def real_data():
 
 @pytest.fixture(params=[pytest.param("cuda", marks=pytest.mark.gpu)])
 def gpu():
-    from isogloss.devices import pick_device
+    from isogloss.neural.devices import pick_device
 
     return pick_device(1)
 
 
 @pytest.fixture(params=[pytest.param(0, id="cpu"), pytest.param(1, id="cuda", marks=pytest.mark.gpu)])
 def device(request):
-    from isogloss.devices import pick_device
+    from isogloss.neural.devices import pick_device
 
     return pick_device(request.param)
 

@@ -6,8 +6,8 @@ from isogloss.align.stage import align_corpus, boundary_error
 from isogloss.align.with_ctc import _align
 from isogloss.align.with_mfa import align_with_mfa
 from isogloss.data.ctm import Mark
-from isogloss.data.text import read_json
 from isogloss.pipeline.conf import Conf
+from isogloss.runtime.text import read_json
 
 
 def test_boundary_error_covers_the_phones_in_both():

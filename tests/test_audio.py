@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from helpers import RATE, noise, write_audio
-from isogloss.data.audio import AudioError, Recording
+from isogloss.audio.recording import AudioError, Recording
+from isogloss.audio.segments import survey
+from isogloss.audio.speech import frame_levels, speech_fractions
 from isogloss.data.datadir import DataDir
-from isogloss.data.speech import frame_levels, speech_fractions
-from isogloss.data.stretches import survey
 
 
 def tone(hertz, seconds, rate):

@@ -1,8 +1,8 @@
 import pytest
 import torch
 
-from isogloss.batch_parts import summed_within_memory
 from isogloss.errors import IsoglossError
+from isogloss.neural.batch_parts import summed_within_memory
 
 
 @pytest.mark.parametrize("room", [0, 1, 3, 11])

@@ -6,9 +6,9 @@ import soundfile
 import soxr
 
 from helpers import RATE, isogloss, noise, write_audio, write_files
-from isogloss.data import decoded
-from isogloss.data.audio import Recording
-from isogloss.data.stretches import Stretch, StretchReader
+from isogloss.audio import copies as decoded
+from isogloss.audio.recording import Recording
+from isogloss.audio.segments import AudioSegment, SegmentReader
 
 
 @pytest.fixture
@@ -19,13 +19,13 @@ def copies(tmp_path):
 
 
 def read(*stretch):
-    with StretchReader() as reader:
-        return reader.read_all([Stretch(*stretch)])[0]
+    with SegmentReader() as reader:
+        return reader.read_all([AudioSegment(*stretch)])[0]
 
 
 @pytest.mark.parametrize(("suffix", "rate"), [("wav", 8000), ("flac", 44100), ("mp3", 48000), ("ogg", RATE)])
 def test_a_copy_is_the_whole_file_resampled(copies, tmp_path, monkeypatch, suffix, rate):
-    monkeypatch.setattr("isogloss.data.audio._BLOCK_SECONDS", 1)
+    monkeypatch.setattr("isogloss.audio.recording._BLOCK_SECONDS", 1)
     path = write_audio(tmp_path / f"a.{suffix}", np.stack([noise(3.3, 0, rate), noise(3.3, 1, rate)], 1), rate)
     whole = soxr.resample(soundfile.read(path, dtype="float32")[0], rate, RATE)
     for channel, expected in {None: whole.mean(1), 1: whole[:, 1]}.items():

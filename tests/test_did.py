@@ -13,7 +13,7 @@ from helpers import RATE, isogloss, results, table, write_audio, write_files
 from isogloss.corpora import mgb3
 from isogloss.data.datadir import DataDir
 from isogloss.did.conditions import Conditions
-from isogloss.did.judge import Judge
+from isogloss.did.scorer import Scorer
 from isogloss.did.scores import read_own_scores
 from isogloss.did.systems.backends import IvectorBackend, Labelled
 from isogloss.did.systems.network import Network
@@ -65,13 +65,13 @@ def test_the_paired_test_agrees_with_scipy_and_counts_speakers():
     assert sign_flip_test(differences) == pytest.approx(exact, abs=0.01)
     truth = np.arange(20) % 2
     right, wrong = np.eye(2)[truth], np.eye(2)[1 - truth]
-    assert Judge(truth, np.arange(20), 100, 0).compare(right, wrong)["p"] == pytest.approx(2 / 2**20)
-    assert Judge(truth, truth, 100, 0).compare(right, wrong) == {"value": 100, "low": 100, "high": 100, "p": 0.5}
+    assert Scorer(truth, np.arange(20), 100, 0).compare(right, wrong)["p"] == pytest.approx(2 / 2**20)
+    assert Scorer(truth, truth, 100, 0).compare(right, wrong) == {"value": 100, "low": 100, "high": 100, "p": 0.5}
 
 
 def test_an_interval_has_width_although_the_errors_are_a_classs_only_speaker():
     truth = np.array([0] * 9 + [1, 2])
-    accuracy = Judge(truth, np.arange(11), 200, 0).figures(np.eye(3)[[0] * 11])["accuracy"]
+    accuracy = Scorer(truth, np.arange(11), 200, 0).figures(np.eye(3)[[0] * 11])["accuracy"]
     assert accuracy["low"] < 70 < accuracy["value"] < accuracy["high"] == 100
 
 

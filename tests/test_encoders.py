@@ -5,13 +5,14 @@ import torch
 import transformers
 
 from helpers import ARCHITECTURES, RATE, cosine, noise, tiny_checkpoint
-from isogloss.data.espeak import Voice, speak, speak_afresh
-from isogloss.encoders.attention import self_attention
+from isogloss.audio.espeak import Voice, speak, speak_afresh
 from isogloss.encoders.checkpoint import Checkpoint, find_checkpoint
 from isogloss.encoders.embedder import Embedder
-from isogloss.encoders.loading import load_encoder
-from isogloss.encoders.ops import Compute
-from isogloss.encoders.packing import Packing
+from isogloss.encoders.families.loading import load_encoder
+from isogloss.encoders.operators.attention import self_attention
+from isogloss.encoders.operators.compute import Compute
+from isogloss.encoders.operators.layers import large_linear
+from isogloss.encoders.operators.packing import Packing
 from isogloss.encoders.views import View, views_of
 from isogloss.errors import IsoglossError
 
@@ -134,7 +135,7 @@ def test_int8_products_are_close_whatever_a_rows_scale():
     weight, rows = torch.randn(24, 70, generator=generator), torch.randn(5, 70, generator=generator)
     rows *= torch.tensor([0, 1e-4, 1, 1e4, 1])[:, None]
     rows[4] = -rows[4].abs()
-    errors = Compute(CPU, "int8").linear(weight, torch.zeros(24))(rows).float() - rows @ weight.T
+    errors = large_linear(weight, torch.zeros(24), Compute(CPU, "int8"))(rows).float() - rows @ weight.T
     assert (errors.norm(dim=1) <= 0.03 * (rows @ weight.T).norm(dim=1)).all()
 
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy import signal
 
 from helpers import RATE, command, noise, write_audio, write_files
+from isogloss.audio.recording import AudioError, Recording
 from isogloss.data.arks import Matrices, ark_writer, read_ark
-from isogloss.data.audio import AudioError, Recording
 from isogloss.data.shards import Shards
 from isogloss.did.features.channel import through_channel
 from isogloss.did.features.spectra import Features, sliding_cmvn

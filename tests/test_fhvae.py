@@ -5,13 +5,13 @@ import torch
 import plain_fhvae
 from helpers import cosine
 from isogloss.data.arks import Matrices, ark_writer
+from isogloss.data.models import save_weights, write_description
 from isogloss.did.fhvae import latents
 from isogloss.did.fhvae.network import Description, Fhvae
 from isogloss.did.fhvae.training import LowerBound, train_fhvae
 from isogloss.did.frames import Frames
-from isogloss.machine import Hardware
 from isogloss.pipeline.conf import Conf
-from isogloss.stored import save_weights, write_description
+from isogloss.runtime.machine import Hardware
 
 CPU, BINS = torch.device("cpu"), 12
 

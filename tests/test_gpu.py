@@ -13,7 +13,7 @@ from helpers import ARCHITECTURES, command, cosine, isogloss, noise, results, ti
 from isogloss.data.arks import read_ark
 from isogloss.encoders.checkpoint import find_checkpoint
 from isogloss.encoders.embedder import Embedder
-from isogloss.encoders.ops import Compute
+from isogloss.encoders.operators.compute import Compute
 from isogloss.encoders.views import views_of
 
 CPU = torch.device("cpu")

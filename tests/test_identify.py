@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from helpers import isogloss, write_audio
+from isogloss.classifier.model import Model
 from isogloss.encoders.store import Store
 from isogloss.errors import IsoglossError
-from isogloss.landscape.model import Model
 
 
 def test_new_audio_is_scored_as_the_pipeline_scored_it_and_bad_files_are_named(finished_demo, tmp_path):

@@ -8,16 +8,16 @@ import pytest
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.preprocessing import StandardScaler
 
+from isogloss.classifier.folds import speaker_folds
+from isogloss.classifier.linear import FoldedRidge, logistic_regression
+from isogloss.classifier.sample import Labels, Sample
+from isogloss.classifier.selection import select
 from isogloss.data.arks import ark_writer, read_ark
 from isogloss.data.datadir import DataDir
-from isogloss.data.text import write_json
 from isogloss.encoders.store import Store
 from isogloss.landscape.analysis import analyse
-from isogloss.landscape.classifiers import FoldedRidge, logistic_regression
-from isogloss.landscape.folds import speaker_folds
-from isogloss.landscape.sample import Labels, Sample
-from isogloss.landscape.selection import select
 from isogloss.pipeline.conf import Conf
+from isogloss.runtime.text import write_json
 
 WIDTH = 24
 FAMILIES = {"a1": "a", "a2": "a", "b1": "b", "b2": "b"}

@@ -10,7 +10,7 @@ from isogloss import ROOT
 from isogloss.corpora import adi17, aihub_dialect, common_voice, openslr83, pangloss
 from isogloss.data.checks import load_data_dir
 from isogloss.pipeline.conf import Conf, read_yaml
-from isogloss.report.published import Published
+from isogloss.report.sections.published import Published
 
 RECOGNIZER = ["recognizer.frozen_layers=0", "recognizer.trained_layers=0", "recognizer.epochs=12"]
 RECOGNIZER += ["recognizer.head_learning_rate=0.02", "recognizer.batch_size=2", "recognizer.speeds=1"]

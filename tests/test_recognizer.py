@@ -9,13 +9,12 @@ import transformers
 from safetensors.torch import load_file
 
 from helpers import ARCHITECTURES, RATE, noise, table, tiny_checkpoint, write_audio
+from isogloss.audio.segments import AudioSegment
 from isogloss.data.datadir import DataDir
-from isogloss.data.stretches import Stretch
 from isogloss.encoders.checkpoint import find_checkpoint
-from isogloss.encoders.ops import Compute
-from isogloss.encoders.packing import Packing
+from isogloss.encoders.operators.compute import Compute
+from isogloss.encoders.operators.packing import Packing
 from isogloss.errors import IsoglossError
-from isogloss.machine import Hardware
 from isogloss.pipeline.conf import Conf
 from isogloss.recognizer import network
 from isogloss.recognizer.cache import FrameRunner
@@ -24,6 +23,7 @@ from isogloss.recognizer.head import Head
 from isogloss.recognizer.model import load_model
 from isogloss.recognizer.tuning import Tuning
 from isogloss.recognizer.units import Units
+from isogloss.runtime.machine import Hardware
 
 CPU = torch.device("cpu")
 # Each "phone" is a tone of 0.1 s, with silence after it.
@@ -68,7 +68,7 @@ def train(sets, chosen, folder, processes=1):
 
 def decode(model, path, seconds, scratch, window=10):
     chosen = Conf([f"recognize.window_seconds={window}", "recognize.precision=fp32"]).resolve().recognize
-    decoding = Decoding([Stretch(path, 0, seconds)], load_model(str(model)), chosen, scratch)
+    decoding = Decoding([AudioSegment(path, 0, seconds)], load_model(str(model)), chosen, scratch)
     decoding.compute(0)
     [marks] = decoding.marks(out := Path(tempfile.mkdtemp(dir=scratch)), out).values()
     return marks
@@ -187,7 +187,7 @@ def test_time_masking_takes_a_clip_shorter_than_its_mask(tiny_encoder):
 def test_kept_posteriors_are_not_decoded_again(trained, tmp_path, caplog):
     caplog.set_level("INFO", "isogloss")
     model, chosen = load_model(str(trained)), Conf(["recognize.precision=fp32"]).resolve().recognize
-    old, new = (Stretch(write_audio(tmp_path / f"{n}.wav", speak(["a", "iː"] * n)), 0, 0.32 * n) for n in (2, 3))
+    old, new = (AudioSegment(write_audio(tmp_path / f"{n}.wav", speak(["a", "iː"] * n)), 0, 0.32 * n) for n in (2, 3))
     (first := Decoding([old], model, chosen, tmp_path / "first", posteriors=True)).compute(0)
     first.marks(tmp_path, tmp_path)
     (second := Decoding([old, new], model, chosen, tmp_path / "second", tmp_path, posteriors=True)).compute(0)

@@ -17,11 +17,11 @@ from helpers import isogloss, results, table
 from isogloss.errors import IsoglossError
 from isogloss.landscape.tree import cluster, newick
 from isogloss.report.document import Paragraph, Table, matrix_figure
-from isogloss.report.drawing import heat_map
 from isogloss.report.exports import write_exports
+from isogloss.report.figures.drawing import heat_map
+from isogloss.report.figures.vowel_chart import arrows_of
 from isogloss.report.markdown import to_markdown
 from isogloss.report.settings import ReportSettings
-from isogloss.report.vowel_chart import arrows_of
 from isogloss.report.writer import write_report
 
 SCRIPT, FORMULA = "<script>alert(1)</script>", "=1+1"

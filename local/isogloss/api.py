@@ -24,15 +24,15 @@ def embed(
     gpu: bool = False,
 ) -> np.ndarray:
     """[files, width], in the order given."""
+    from isogloss.audio.recording import AudioError
+    from isogloss.audio.segments import whole_file
     from isogloss.data.arks import read_ark
-    from isogloss.data.audio import AudioError
-    from isogloss.data.stretches import whole_file
     from isogloss.encoders.checkpoint import find_checkpoint
     from isogloss.encoders.extraction import Extraction
     from isogloss.encoders.views import views_of
     from isogloss.pipeline.conf import Conf
 
-    conf, paths, stretches = Conf(), {f"{n:012d}": Path(path) for n, path in enumerate(_several(audio))}, {}
+    conf, paths, segments = Conf(), {f"{n:012d}": Path(path) for n, path in enumerate(_several(audio))}, {}
     for name, value in {"layers": [layer], "pooling": [pooling], "precision": precision}.items():
         conf.set(f"embed.{name}", value, "embed()")
     settings, checkpoint = conf.resolve().embed, find_checkpoint(str(encoder))
@@ -40,11 +40,11 @@ def embed(
         raise IsoglossError("embed() gives one layer. Give its number, or last.")
     for key, path in paths.items():
         try:
-            stretches[key] = whole_file(path)
+            segments[key] = whole_file(path)
         except AudioError as error:
             raise IsoglossError(unusable(path, str(error))) from None
     with tempfile.TemporaryDirectory() as folder:
-        (extraction := Extraction(stretches, checkpoint, views, settings.precision, Path(folder))).compute(int(gpu))
+        (extraction := Extraction(segments, checkpoint, views, settings.precision, Path(folder))).compute(int(gpu))
         dropped = extraction.write_arks(Path(folder), Path(folder)).dropped
         raise_problems([unusable(paths[key], reason) for key, reason in dropped.items()])
         return np.array([vector for _, vector in read_ark(Path(folder, f"{views[0]}.ark"))])
@@ -63,13 +63,13 @@ def identify_each(
     model: StrPath, audio: Iterable[StrPath], equal_priors: bool = False, encoder: str | None = None, gpu: bool = False
 ) -> Iterator[dict[str, float] | str]:
     """As `identify`, but file by file, and an unusable one gives its reason rather than an error."""
-    from isogloss.stored import model_kind
+    from isogloss.data.models import model_kind
 
     if model_kind(Path(model)) == "did":
         from isogloss.did import model as did
 
         return did.Identifier(Path(model), int(gpu), equal_priors).identify(map(Path, audio))
-    from isogloss.landscape.identify import Identifier
+    from isogloss.classifier.identify import Identifier
 
     return Identifier(Path(model), encoder, int(gpu), equal_priors).identify(map(Path, audio))
 

@@ -13,12 +13,12 @@ from isogloss.data.ctm import Mark, write_ctm
 from isogloss.data.datadir import DataDir
 from isogloss.data.dropped import record_dropped
 from isogloss.data.tables import read_keys
-from isogloss.data.text import write_json
 from isogloss.phones.alignment import aligned_phones
 from isogloss.phones.lexicon import Lexicon
 from isogloss.phones.maps import NO_PHONE, PhoneMap
 from isogloss.phones.pronouncer import Pronouncer
 from isogloss.phones.settings import G2pSettings
+from isogloss.runtime.text import write_json
 
 FORMAT_VERSION = 1
 # Label files and audio often disagree by a frame or two at the end.

@@ -8,11 +8,11 @@ import numpy as np
 import torch
 from torchaudio.functional import forced_align
 
+from isogloss.audio.segments import AudioSegment, known_segments
 from isogloss.data.checks import load_data_dir
 from isogloss.data.ctm import Mark
 from isogloss.data.datadir import DataDir
-from isogloss.data.stretches import Stretch, known_stretches
-from isogloss.encoders.encoder import FRAME_SECONDS
+from isogloss.encoders.families.encoder import FRAME_SECONDS
 from isogloss.errors import IsoglossError
 from isogloss.phones.alignment import LONGEST, closest_variants, ends_of, frames_for_ctc, unit_costs
 from isogloss.phones.lexicon import Lexicon
@@ -33,11 +33,11 @@ class CtcAligner:
         self, data_dir: Path, model: str, settings: RecognizeSettings, scratch: Path, decoded: Path | None = None
     ) -> None:
         """`decoded` is stage 6's output, which may have the scores already."""
-        self._stretches = known_stretches(load_data_dir(data_dir, needed=("wav.scp", "utt2dur")))
+        self._segments = known_segments(load_data_dir(data_dir, needed=("wav.scp", "utt2dur")))
         self._settings, self._model = settings, load_model(model)
         if any(len(token) > 1 for token in self._model.tokens):
             raise IsoglossError("CTC alignment needs one token for each phone. Set recognizer.units to 0.")
-        self._decoding = Decoding(self._stretches.values(), self._model, settings, scratch, decoded, posteriors=True)
+        self._decoding = Decoding(self._segments.values(), self._model, settings, scratch, decoded, posteriors=True)
 
     def score(self, gpus: int, job: int = 1, jobs: int = 1) -> None:
         self._decoding.compute(gpus, job, jobs)
@@ -53,11 +53,11 @@ class CtcAligner:
         pooling = np.array([[(name,) == own for name in names] for own in heard], np.float32)
         # A phone that the recogniser lacks may lie wherever any phone does.
         pooling[:, ~pooling.any(0)] = (1 - pooling[:, :1]) / len(names)
-        owners: dict[Stretch, list[str]] = {}
+        owners: dict[AudioSegment, list[str]] = {}
         for utterance in texts:
-            owners.setdefault(self._stretches[utterance], []).append(utterance)
-        for stretch, posteriors in self._decoding.results():
-            for utterance in owners.get(stretch, []):
+            owners.setdefault(self._segments[utterance], []).append(utterance)
+        for segment, posteriors in self._decoding.results():
+            for utterance in owners.get(segment, []):
                 if isinstance(posteriors, str):
                     yield utterance, posteriors
                 else:

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import soundfile
 
+from isogloss.audio.recording import SAMPLE_RATE, AudioError
+from isogloss.audio.segments import SegmentReader, known_segments
 from isogloss.data.alignments import read_alignment
-from isogloss.data.audio import SAMPLE_RATE, AudioError
 from isogloss.data.ctm import Mark
 from isogloss.data.datadir import DataDir
-from isogloss.data.stretches import StretchReader, known_stretches
-from isogloss.data.text import write_json, write_text
-from isogloss.machine import core_count
 from isogloss.phones import mfa
 from isogloss.phones.lexicon import Lexicon, write_lexicon
+from isogloss.runtime.machine import core_count
+from isogloss.runtime.text import write_json, write_text
 
 # MFA's own schedule is sized for hundreds of hours, and its later rounds add little to the boundaries.
 _SCHEDULE = {
@@ -34,12 +34,12 @@ def align_with_mfa(
     word_names = {word: _plain_name(number) for number, word in enumerate(sorted(lexicon))}
     speakers = {name: f"s{number}" for number, name in enumerate(sorted(set(data["utt2spk"].values())))}
     places = {u: Path(speakers[data["utt2spk"][u]], f"u{number}") for number, u in enumerate(sorted(texts))}
-    stretches, failures = known_stretches(data), {}
-    with tempfile.TemporaryDirectory(dir=scratch) as private, StretchReader() as reader:
+    segments, failures = known_segments(data), {}
+    with tempfile.TemporaryDirectory(dir=scratch) as private, SegmentReader() as reader:
         folder = Path(private)
         for utterance, place in places.items():
             try:
-                samples = reader.read(stretches[utterance])
+                samples = reader.read(segments[utterance])
             except AudioError as error:
                 failures[utterance] = str(error)
                 continue

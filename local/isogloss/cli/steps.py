@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from isogloss.cli.arguments import Commands, add_command, whole_number
 from isogloss.errors import IsoglossError
-from isogloss.machine import Hardware, die_with_parent, own_program
+from isogloss.runtime.machine import Hardware, die_with_parent, own_program
 
 if TYPE_CHECKING:
     from isogloss.pipeline.run import Run
@@ -108,9 +108,9 @@ def _next(options: Namespace) -> None:
 
 def _begin(run: Run, finished: Stage | None) -> None:
     """Print the stage that is due as shell variables or, at the end, where the report is."""
-    from isogloss.data.text import write_json
     from isogloss.pipeline.obstacles import aligns_by_ctc
     from isogloss.pipeline.planning import begin_next, selected
+    from isogloss.runtime.text import write_json
 
     if not (stage := begin_next(run, finished)):
         reported = any(stage.name == "report" for stage in selected(run))
@@ -122,7 +122,7 @@ def _begin(run: Run, finished: Stage | None) -> None:
 
 def _work(options: Namespace) -> None:
     """Do one job of a stage."""
-    from isogloss.data.decoded import keep_copies_in
+    from isogloss.audio.copies import keep_copies_in
     from isogloss.pipeline.run import Run
     from isogloss.pipeline.work import WORK
 

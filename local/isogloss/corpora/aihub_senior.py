@@ -7,8 +7,8 @@ from isogloss.corpora.files import audio_by_stem, files_in, stem_of
 from isogloss.corpora.listing import Listing
 from isogloss.corpora.script import run_script
 from isogloss.data.labels import label_id
-from isogloss.data.text import read_json
 from isogloss.errors import IsoglossError
+from isogloss.runtime.text import read_json
 from isogloss.settings import Section, Several
 
 REGIONS = {

@@ -15,9 +15,9 @@ from typing import Annotated
 from pydantic import Field
 
 from isogloss.corpora.script import run_script
-from isogloss.data.text import read_text, write_text
 from isogloss.errors import IsoglossError
-from isogloss.progress import Progress
+from isogloss.runtime.progress import Progress
+from isogloss.runtime.text import read_text, write_text
 from isogloss.settings import Section
 
 _BLOCK, _TIMEOUT_SECONDS, _ATTEMPTS = 1 << 20, 60, 3

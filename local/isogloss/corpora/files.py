@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Collection
 from pathlib import Path
 
-from isogloss.data.audio import AUDIO_SUFFIXES
-from isogloss.digests import files_under
+from isogloss.audio.recording import AUDIO_SUFFIXES
+from isogloss.runtime.digests import files_under
 
 
 def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:

@@ -6,8 +6,8 @@ from pathlib import Path
 import soundfile
 import soxr
 
-from isogloss.data.audio import SAMPLE_RATE
-from isogloss.data.espeak import Voice, speak
+from isogloss.audio.espeak import Voice, speak
+from isogloss.audio.recording import SAMPLE_RATE
 
 
 def write_invented_speech(path: Path, text: str = "Seven boats drift by.", rate: int = SAMPLE_RATE) -> float:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from isogloss.data.audio import AUDIO_SUFFIXES
+from isogloss.audio.recording import AUDIO_SUFFIXES
 from isogloss.data.datadir import STANDARD_FILES, DataDir, Key, Segment
 from isogloss.data.tables import Table, write_table
 from isogloss.errors import IsoglossError

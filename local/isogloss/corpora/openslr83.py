@@ -7,7 +7,7 @@ from isogloss.corpora.files import audio_by_stem, files_in
 from isogloss.corpora.listing import Listing
 from isogloss.corpora.script import run_script
 from isogloss.data.labels import label_id
-from isogloss.data.text import read_text
+from isogloss.runtime.text import read_text
 from isogloss.settings import Section
 
 _ACCENTS = {"ir": "irish", "mi": "midlands", "no": "northern", "sc": "scottish", "so": "southern", "we": "welsh"}

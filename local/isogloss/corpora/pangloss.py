@@ -14,8 +14,8 @@ from isogloss.corpora.script import run_script
 from isogloss.data.datadir import Segment
 from isogloss.data.labels import label_id
 from isogloss.data.sheets import read_sheet
-from isogloss.data.text import read_xml
 from isogloss.errors import IsoglossError
+from isogloss.runtime.text import read_xml
 from isogloss.settings import Section
 
 # A second channel may hold an electroglottogram.

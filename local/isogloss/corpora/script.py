@@ -4,8 +4,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from isogloss.data.text import read_json
 from isogloss.errors import run_command
+from isogloss.runtime.text import read_json
 from isogloss.settings import Section, validated
 
 

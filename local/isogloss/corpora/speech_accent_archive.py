@@ -12,8 +12,8 @@ from isogloss.corpora.script import run_script
 from isogloss.data.labels import label_id
 from isogloss.data.sheets import read_sheet
 from isogloss.data.tables import Table
-from isogloss.data.text import read_text
 from isogloss.errors import IsoglossError
+from isogloss.runtime.text import read_text
 from isogloss.settings import Listed, Section
 
 _COLUMNS = ("filename", "native_language", "sex", "country")

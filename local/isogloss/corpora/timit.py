@@ -7,8 +7,8 @@ from pathlib import Path
 from isogloss.corpora.listing import Listing
 from isogloss.corpora.script import run_script
 from isogloss.data.tables import numbered_rows
-from isogloss.data.text import read_text, write_lines
 from isogloss.phones.maps import PhoneMap
+from isogloss.runtime.text import read_text, write_lines
 from isogloss.settings import Section
 
 _REGIONS = (

@@ -1,1 +1,1 @@
-"""Data dirs, audio and arks."""
+"""Data dirs, archives, label files and saved models."""

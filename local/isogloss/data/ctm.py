@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from isogloss.data.tables import numbered_rows
-from isogloss.data.text import write_lines
 from isogloss.errors import IsoglossError
+from isogloss.runtime.text import write_lines
 
 
 class Mark(NamedTuple):

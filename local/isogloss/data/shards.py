@@ -11,7 +11,7 @@ import numpy as np
 from isogloss.data.arks import AddEntry, ark_writer
 from isogloss.data.selection import balanced_runs
 from isogloss.data.tables import Table, read_table, write_table
-from isogloss.progress import Progress
+from isogloss.runtime.progress import Progress
 
 _SHARD_SECONDS = 240
 _MOST_SHARDS = 500

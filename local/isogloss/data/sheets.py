@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from isogloss.data.labels import label_id
-from isogloss.data.text import read_text, write_text
 from isogloss.errors import IsoglossError
+from isogloss.runtime.text import read_text, write_text
 
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_LINES = 20

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from isogloss.data.text import read_text, write_text
 from isogloss.errors import raise_problems
+from isogloss.runtime.text import read_text, write_text
 
 type Table = dict[str, str]
 

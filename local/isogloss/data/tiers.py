@@ -10,8 +10,8 @@ from praatio import textgrid
 from praatio.utilities.errors import PraatioException
 
 from isogloss.data.ctm import Mark
-from isogloss.data.text import read_xml
 from isogloss.errors import IsoglossError
+from isogloss.runtime.text import read_xml
 
 PHONE_TIER = re.compile(r"(^|\W|_)(phon(e|eme)?s?|segments?|mau)$", re.IGNORECASE)
 WORD_TIER = re.compile(r"(^|\W|_)(words?|ort-mau)$", re.IGNORECASE)

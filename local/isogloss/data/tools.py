@@ -18,8 +18,8 @@ from isogloss.data.datadir import INVERSES, STANDARD_FILES, DataDir, Key
 from isogloss.data.repair import combine, incomplete_utterances
 from isogloss.data.selection import select, split
 from isogloss.data.tables import read_keys, table_text, write_table
-from isogloss.data.text import write_text
 from isogloss.errors import IsoglossError, raise_problems
+from isogloss.runtime.text import write_text
 
 _WAIVERS = {"feats.scp": "--no-feats", "text": "--no-text", "wav.scp": "--no-wav"}
 log = logging.getLogger(__name__)

@@ -11,11 +11,11 @@ import numpy as np
 from isogloss.data.checks import load_data_dir
 from isogloss.data.datadir import DataDir
 from isogloss.data.tables import read_keys
-from isogloss.data.text import read_text, write_json
 from isogloss.did.conditions import POOR, Condition, Conditions
 from isogloss.did.scores import Scores, read_own_scores, write_scores
 from isogloss.did.settings import DidSettings
-from isogloss.did.tested import Tested
+from isogloss.did.test_set import ScoredSet
+from isogloss.runtime.text import read_text, write_json
 from isogloss.stats.fusion import Fusion, fit_fusion
 
 FORMAT_VERSION = 1
@@ -35,8 +35,8 @@ def evaluate(data: Path, runs: Path, out: Path, settings: DidSettings, seed: int
         results["skipped"] = conditions.obstacle
     else:
         corpus = load_data_dir(data / "all", needed=())
-        (tested := Tested(corpus, test, conditions.varieties, settings.bootstrap, seed)).write(out)
-        results |= _Evaluation(corpus, tested, conditions, runs, out, settings).results()
+        (test_set := ScoredSet(corpus, test, conditions.varieties, settings.bootstrap, seed)).write(out)
+        results |= _Evaluation(corpus, test_set, conditions, runs, out, settings).results()
     if "skipped" in results:
         log.warning("No dialect identification: %s", results["skipped"])
     write_json(out / "results.json", results)
@@ -45,7 +45,7 @@ def evaluate(data: Path, runs: Path, out: Path, settings: DidSettings, seed: int
 @dataclass
 class _Evaluation:
     corpus: DataDir
-    tested: Tested
+    test_set: ScoredSet
     conditions: Conditions
     runs: Path
     out: Path
@@ -58,10 +58,10 @@ class _Evaluation:
             return {"skipped": "; ".join(f"{system}: {reason}" for system, reason in reasons.items())}
         return {
             "varieties": self.conditions.varieties,
-            "test": {name: part.size for name, part in self.tested.parts.items()},
-            "headline": self.tested.headline,
-            "shared": len(self.tested.shared),
-            "left_out": len(self.tested.left_out),
+            "test": {name: part.size for name, part in self.test_set.parts.items()},
+            "headline": self.test_set.headline,
+            "shared": len(self.test_set.shared),
+            "left_out": len(self.test_set.left_out),
             "conditions": by_condition,
             "curves": self._curves(),
         }
@@ -75,15 +75,15 @@ class _Evaluation:
         calibrated = {name: fusion(raw) for name, fusion in fusions.items()}
         for name, scores in calibrated.items():
             path = self.out / condition.name / name / "scores"
-            write_scores(path, self.tested.utterances, Scores(self.conditions.varieties, scores))
-            systems[name] = self.tested.details(scores) | {
-                "default": self.tested.figures(scores),
-                "paper": self.tested.figures(raw[name]) if name in ran else None,
+            write_scores(path, self.test_set.utterances, Scores(self.conditions.varieties, scores))
+            systems[name] = self.test_set.details(scores) | {
+                "default": self.test_set.figures(scores),
+                "paper": self.test_set.figures(raw[name]) if name in ran else None,
                 "weights": fusions[name].weights,
                 "unscored": len(read_keys(ran[name] / "unscored")) if name in ran else 0,
             }
         pairs = [
-            {"first": first, "second": second, **self.tested.compare(calibrated[first], calibrated[second])}
+            {"first": first, "second": second, **self.test_set.compare(calibrated[first], calibrated[second])}
             for second, first in itertools.combinations(calibrated, 2)
         ]
         amounts = {name: self._amount(getattr(condition, name)) for name in ("source", "target", "held_out")}
@@ -107,13 +107,17 @@ class _Evaluation:
                 if all((folder / "test.raw_scores").exists() for folder in folders):
                     curves.setdefault(kind, {})[system] = [
                         self._amount(point.source if kind == "mismatched" else point.target)
-                        | {"accuracy": self.tested.figures(self._test_scores(folder))[self.tested.headline]["accuracy"]}
+                        | {
+                            "accuracy": self.test_set.figures(self._test_scores(folder))[self.test_set.headline][
+                                "accuracy"
+                            ]
+                        }
                         for point, folder in zip(points, folders, strict=True)
                     ]
         return curves
 
     def _test_scores(self, folder: Path) -> np.ndarray:
-        return read_own_scores(folder / "test.raw_scores", self.tested.utterances)
+        return read_own_scores(folder / "test.raw_scores", self.test_set.utterances)
 
     def _amount(self, utterances: list[str]) -> Results:
         seconds = self.corpus.tables.get("utt2dur")

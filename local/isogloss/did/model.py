@@ -8,11 +8,11 @@ import numpy as np
 from pydantic import BaseModel
 from scipy.special import softmax
 
-from isogloss.data.audio import AudioError, Recording
+from isogloss.audio.recording import AudioError, Recording
+from isogloss.data.models import read_description, with_weights
 from isogloss.did.features.spectra import Features
 from isogloss.did.settings import FEATURES_OF, FHVAE_SYSTEMS, FeatureSettings, NetworkShape, System
 from isogloss.stats.fusion import Fusion
-from isogloss.stored import read_description, with_weights
 
 type _Scorer = Callable[[dict[str, np.ndarray]], np.ndarray]
 
@@ -59,9 +59,9 @@ def _by_ivector(folder: Path) -> _Scorer:
 
 
 def _by_network(folder: Path, about: Description, width: int, shape: NetworkShape, gpus: int) -> _Scorer:
-    from isogloss.devices import pick_device
     from isogloss.did.systems.bottleneck import Bottleneck
     from isogloss.did.systems.network import Network
+    from isogloss.neural.devices import pick_device
 
     device, system = pick_device(gpus), about.system
     network = with_weights(Network(width, shape, len(about.varieties)), folder).to(device)

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
+from isogloss.data.models import write_description
 from isogloss.data.tables import read_keys, write_table
-from isogloss.data.text import write_text
 from isogloss.did.conditions import Condition, Conditions
 from isogloss.did.model import Description
 from isogloss.did.scores import Scores, write_scores
 from isogloss.did.settings import DidSettings, System
 from isogloss.did.systems.training import Inputs, Trainer, Unavailable
-from isogloss.progress import Progress
+from isogloss.runtime.progress import Progress
+from isogloss.runtime.text import write_text
 from isogloss.stats.fusion import fit_fusion
-from isogloss.stored import write_description
 
 log = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from isogloss.data.tables import locate, numbered_rows
-from isogloss.data.text import write_lines
 from isogloss.errors import IsoglossError, raise_problems
+from isogloss.runtime.text import write_lines
 
 type _Row = tuple[int, list[str]]
 type _Entry = tuple[int, str, str, str]

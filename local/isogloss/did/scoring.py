@@ -8,7 +8,7 @@ import numpy as np
 from isogloss.data.checks import value_problems
 from isogloss.data.datadir import DataDir
 from isogloss.data.tables import Table, read_table
-from isogloss.did.judge import Judge
+from isogloss.did.scorer import Scorer
 from isogloss.did.scores import read_scores
 from isogloss.errors import IsoglossError, raise_problems
 
@@ -23,17 +23,17 @@ def score_file(path: Path, utt2lang: Path, against: Path | None = None) -> dict[
     scores, utterances = read_scores(path, labels, utt2lang), sorted(labels)
     truth = np.searchsorted(scores.classes, [labels[utterance] for utterance in utterances])
     speakers, seconds = (_beside(utt2lang, name, labels) for name in ("utt2spk", "utt2dur"))
-    judge = Judge(truth, speakers or utterances, _REPLICATES, seed=0)
-    figures = judge.figures(scores.values)
+    scorer = Scorer(truth, speakers or utterances, _REPLICATES, seed=0)
+    figures = scorer.figures(scores.values)
     return {name: one["value"] for name, one in figures.items()} | {
         "intervals": {name: [one["low"], one["high"]] for name, one in figures.items()},
         "resampled": "speakers" if speakers else "utterances",
         "utterances": len(utterances),
         "classes": scores.classes,
-        "confusion": judge.confusion(scores.values),
-        "det": judge.det(scores.values),
-        "by_duration": judge.by_duration(scores.values, np.array(seconds, float)) if seconds else {},
-        "against": against and judge.compare(scores.values, read_scores(against, labels, utt2lang).values),
+        "confusion": scorer.confusion(scores.values),
+        "det": scorer.det(scores.values),
+        "by_duration": scorer.by_duration(scores.values, np.array(seconds, float)) if seconds else {},
+        "against": against and scorer.compare(scores.values, read_scores(against, labels, utt2lang).values),
     }
 
 

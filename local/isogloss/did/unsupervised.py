@@ -11,7 +11,7 @@ from isogloss.data.arks import ark_writer
 from isogloss.did.features.store import FeatureStore
 from isogloss.did.frames import Frames
 from isogloss.did.settings import BottleneckSettings, FhvaeSettings, IvectorSettings
-from isogloss.machine import Hardware
+from isogloss.runtime.machine import Hardware
 
 
 @dataclass
@@ -31,8 +31,8 @@ class Unsupervised:
         train_fhvae(frames, self.store.unlabelled, settings, self.scratch / "epochs", self._model, seed, hardware)
 
     def extract_latents(self, gpus: int, job: int, jobs: int) -> None:
-        from isogloss.devices import pick_device
         from isogloss.did.fhvae.latents import Latents
+        from isogloss.neural.devices import pick_device
 
         self._extract("fhvae_fbank", Latents(self._model, pick_device(gpus, job)), job, jobs)
 
@@ -43,8 +43,8 @@ class Unsupervised:
         train_bottleneck(frames, self.store.unlabelled, settings, self.scratch / "epochs", self._model, seed, hardware)
 
     def extract_bottleneck(self, gpus: int, job: int, jobs: int) -> None:
-        from isogloss.devices import pick_device
         from isogloss.did.systems.bottleneck import Bottleneck
+        from isogloss.neural.devices import pick_device
 
         network = Bottleneck.load(self._model).to(pick_device(gpus, job))
         self._extract("mfcc_cmvn", lambda frames: {"ubnf": network.features(frames)}, job, jobs)
@@ -68,7 +68,7 @@ class Unsupervised:
     def _extract(
         self, source: str, transform: Callable[[np.ndarray], dict[str, np.ndarray]], job: int, jobs: int
     ) -> None:
-        from isogloss.torch_cores import on_cores
+        from isogloss.neural.cores import on_cores
 
         matrices = self.store.matrices(source)
 

@@ -10,8 +10,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from isogloss.data.text import read_json
 from isogloss.errors import IsoglossError
+from isogloss.runtime.text import read_json
 
 ALIASES = {
     "whisper-tiny": "openai/whisper-tiny",

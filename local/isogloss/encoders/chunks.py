@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from isogloss.audio.segments import AudioSegment, SegmentReader
 from isogloss.data.selection import balanced_runs
-from isogloss.data.stretches import Stretch, StretchReader
-from isogloss.machine import core_count
-from isogloss.parallel import ahead
-from isogloss.progress import Progress
+from isogloss.runtime.machine import core_count
+from isogloss.runtime.parallel import ahead
+from isogloss.runtime.progress import Progress
 
 if TYPE_CHECKING:
     from isogloss.encoders.runner import Runner
@@ -36,7 +36,7 @@ class Window(NamedTuple):
     """An utterance, or a part of one that is too long for an encoder."""
 
     utterance: str
-    stretch: Stretch
+    segment: AudioSegment
 
 
 class Chunks:
@@ -47,11 +47,11 @@ class Chunks:
         self.windows: list[list[Window]] = []
         seconds = math.inf
         for window in windows:
-            if seconds + window.stretch.seconds > _CHUNK_SECONDS + 1e-3 or len(self.windows[-1]) == _CHUNK_WINDOWS:
+            if seconds + window.segment.seconds > _CHUNK_SECONDS + 1e-3 or len(self.windows[-1]) == _CHUNK_WINDOWS:
                 self.windows.append([])
                 seconds = 0
             self.windows[-1].append(window)
-            seconds += window.stretch.seconds
+            seconds += window.segment.seconds
 
     def path(self, number: int) -> Path:
         return self._scratch / f"{number}.safetensors"
@@ -69,7 +69,7 @@ class Chunks:
         `save` gets each window's samples or its reason for having none, and the results of those with samples.
         """
         on_gpu = runner.device.type == "cuda"
-        groups = list(itertools.batched(range(len(self.windows)), _CHUNKS_FOR_GPU if on_gpu else 1))
+        groups = list(itertools.batched(range(len(self.windows)), _CHUNKS_FOR_GPU if on_gpu else 1, strict=False))
         mine = [groups[n] for n in balanced_runs(list(map(self._seconds, groups)), jobs)[job - 1]]
         waiting = [group for group in mine if not all(self.path(number).exists() for number in group)]
         due, own = (list(itertools.chain(*some)) for some in (waiting, mine))
@@ -79,8 +79,8 @@ class Chunks:
 
         def store(chunk: tuple[int, _Clips, list[R]]) -> int:
             number, clips, results = chunk
-            save(aside := self.path(number).with_suffix(f".{os.getpid()}.tmp"), clips, results)
-            aside.replace(self.path(number))
+            save(staging := self.path(number).with_suffix(f".{os.getpid()}.tmp"), clips, results)
+            staging.replace(self.path(number))
             return number
 
         total, left = self._seconds(own), self._seconds(due)
@@ -89,14 +89,14 @@ class Chunks:
                 bar.advance(self._seconds([number]))
 
     def _seconds(self, numbers: Iterable[int]) -> float:
-        return sum(window.stretch.seconds for number in numbers for window in self.windows[number])
+        return sum(window.segment.seconds for number in numbers for window in self.windows[number])
 
     def _decoded(self, numbers: list[int], threads: int) -> Generator[_Clips]:
         with ExitStack() as stack:
-            own_reader = functools.cache(lambda _thread: stack.enter_context(StretchReader()))
+            own_reader = functools.cache(lambda _thread: stack.enter_context(SegmentReader()))
 
             def decode(number: int) -> _Clips:
-                return own_reader(threading.get_ident()).read_all(window.stretch for window in self.windows[number])
+                return own_reader(threading.get_ident()).read_all(window.segment for window in self.windows[number])
 
             yield from ahead(decode, numbers, threads)
 

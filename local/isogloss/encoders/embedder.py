@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from isogloss.encoders.checkpoint import Checkpoint
-from isogloss.encoders.encoder import Encoder
+from isogloss.encoders.families.encoder import Encoder
 from isogloss.encoders.pooled import Pooled
 from isogloss.encoders.pooling import pool
 from isogloss.encoders.runner import Runner, to_host

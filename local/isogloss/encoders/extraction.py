@@ -16,17 +16,17 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
+from isogloss.audio.segments import AudioSegment
+from isogloss.audio.speech import frame_levels
 from isogloss.data.arks import ark_writer, read_ark
-from isogloss.data.speech import frame_levels
-from isogloss.data.stretches import Stretch
 from isogloss.data.tables import read_table, write_table
-from isogloss.data.text import read_json, write_json
 from isogloss.encoders import reuse
 from isogloss.encoders.checkpoint import Checkpoint
 from isogloss.encoders.chunks import Chunks, Window
 from isogloss.encoders.pooled import Pooled
 from isogloss.encoders.settings import ENCODING_REVISION, LONGEST_CLIP_SECONDS
 from isogloss.encoders.views import View
+from isogloss.runtime.text import read_json, write_json
 
 if TYPE_CHECKING:
     from isogloss.encoders.embedder import Embedder
@@ -52,7 +52,7 @@ class Extracted:
 class Extraction:
     def __init__(
         self,
-        stretches: Mapping[str, Stretch],
+        segments: Mapping[str, AudioSegment],
         checkpoint: Checkpoint,
         views: Sequence[View],
         precision: str,
@@ -62,20 +62,20 @@ class Extraction:
         """`earlier` is a folder that `write_arks` wrote. What it holds of the same audio is not embedded again."""
         self._checkpoint, self._views, self._precision, self._earlier = checkpoint, views, precision, earlier
         sign = reuse.signer([ENCODING_REVISION, checkpoint.identity, views, precision])
-        self._signatures = {utterance: sign(stretch) for utterance, stretch in stretches.items()}
+        self._signatures = {utterance: sign(segment) for utterance, segment in segments.items()}
         known = read_table(earlier / _SIGNATURES) if earlier and (earlier / _SIGNATURES).exists() else {}
         self._kept = {
             utterance for utterance, signature in self._signatures.items() if known.get(utterance) == signature
         }
-        fresh = sorted(stretches.keys() - self._kept)
-        windows = (Window(utterance, part) for utterance in fresh for part in _within_reach(stretches[utterance]))
+        fresh = sorted(segments.keys() - self._kept)
+        windows = (Window(utterance, part) for utterance in fresh for part in _within_reach(segments[utterance]))
         self._chunks = Chunks(windows, reuse.scratch_for(scratch, fresh))
 
     def compute(self, gpus: int, job: int = 1, jobs: int = 1) -> None:
         log.info("Embedding %d clips, and keeping %d", len(self._signatures) - len(self._kept), len(self._kept))
         if self._chunks.windows:
-            from isogloss.devices import pick_device
             from isogloss.encoders.embedder import Embedder
+            from isogloss.neural.devices import pick_device
 
             embedder = Embedder(self._checkpoint, self._views, self._precision, pick_device(gpus, job))
             self._chunks.compute(embedder, functools.partial(self._save, embedder), "embedding", job, jobs)
@@ -144,8 +144,8 @@ class Extraction:
             yield _Outcome(utterance, pooled if is_finite else "its embedding overflowed", own_levels)
 
 
-def _within_reach(stretch: Stretch) -> list[Stretch]:
-    return stretch.cut(math.ceil(stretch.seconds / LONGEST_CLIP_SECONDS - 1e-9))
+def _within_reach(segment: AudioSegment) -> list[AudioSegment]:
+    return segment.cut(math.ceil(segment.seconds / LONGEST_CLIP_SECONDS - 1e-9))
 
 
 def _joined(first: _Outcome, second: _Outcome) -> _Outcome:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import torch
 
-from isogloss.encoders.attention import equal_length_runs
-from isogloss.encoders.packing import Packing
-from isogloss.encoders.transformer import State
+from isogloss.encoders.families.transformer import State
+from isogloss.encoders.operators.attention import equal_length_runs
+from isogloss.encoders.operators.packing import Packing
 
 
 def pool(state: State, packing: Packing, poolings: Sequence[str], fused: bool = False) -> dict[str, torch.Tensor]:
@@ -20,7 +20,7 @@ def pool(state: State, packing: Packing, poolings: Sequence[str], fused: bool = 
 
 
 def _in_one_pass(frames: torch.Tensor, packing: Packing, wanted: list[str]) -> dict[str, torch.Tensor]:
-    from isogloss.encoders import kernels
+    from isogloss.encoders.operators import kernels
 
     found = zip(("mean", "max", "std"), kernels.pool(frames, packing, "max" in wanted, "std" in wanted), strict=True)
     return {name: vectors for name, vectors in found if name in wanted}

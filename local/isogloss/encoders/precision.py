@@ -14,14 +14,14 @@ from collections.abc import Callable
 import numpy as np
 import torch
 
-from isogloss.data.audio import SAMPLE_RATE
-from isogloss.data.espeak import speak_afresh
-from isogloss.data.text import read_json, write_json
-from isogloss.devices import has_fast_int8, has_native_bf16
+from isogloss.audio.espeak import speak_afresh
+from isogloss.audio.recording import SAMPLE_RATE
 from isogloss.encoders.checkpoint import Checkpoint
-from isogloss.encoders.encoder import Encoder, Overflow
+from isogloss.encoders.families.encoder import Encoder, Overflow
 from isogloss.encoders.pooling import pool
-from isogloss.machine import cache_folder
+from isogloss.neural.devices import has_fast_int8, has_native_bf16
+from isogloss.runtime.machine import cache_folder
+from isogloss.runtime.text import read_json, write_json
 
 # Raise this whenever the trial or the arithmetic changes, to retire stored verdicts.
 _TRIAL_VERSION = 4

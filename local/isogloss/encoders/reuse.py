@@ -4,17 +4,17 @@ import functools
 from collections.abc import Callable
 from pathlib import Path
 
-from isogloss.data.stretches import Stretch
-from isogloss.digests import audio_state, digest
+from isogloss.audio.segments import AudioSegment
+from isogloss.runtime.digests import audio_state, digest
 
 FOLDER = "reuse"
 """Within a stage's output. It can be deleted, at the cost of a whole pass next time."""
 
 
-def signer(basis: object) -> Callable[[Stretch], str]:
-    """A stretch's signature changes with its times, its file, and `basis`: all else that decides its result."""
+def signer(basis: object) -> Callable[[AudioSegment], str]:
+    """A segment's signature changes with its times, its file, and `basis`: all else that decides its result."""
     state = functools.cache(lambda location: digest([basis, audio_state([str(location)])]))
-    return lambda stretch: digest([state(stretch.location), *stretch[1:]])[:32]
+    return lambda segment: digest([state(segment.location), *segment[1:]])[:32]
 
 
 def scratch_for(scratch: Path, fresh: object) -> Path:

@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from isogloss.data.audio import SAMPLE_RATE
+from isogloss.audio.recording import SAMPLE_RATE
 from isogloss.encoders.checkpoint import Checkpoint
-from isogloss.encoders.encoder import Encoder, Overflow
-from isogloss.encoders.loading import load_encoder
-from isogloss.encoders.ops import Compute
+from isogloss.encoders.families.encoder import Encoder, Overflow
+from isogloss.encoders.families.loading import load_encoder
+from isogloss.encoders.operators.compute import Compute
 from isogloss.encoders.precision import choose_precision, length_band
 from isogloss.errors import IsoglossError
-from isogloss.machine import core_count, keep_freed_memory
+from isogloss.runtime.machine import core_count, keep_freed_memory
 
 _BATCH_SECONDS = {"cpu": 20.0, "cuda": 512.0}
 _FEWEST_SHARED_SECONDS = 4

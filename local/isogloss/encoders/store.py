@@ -7,20 +7,20 @@ from typing import Any
 
 import numpy as np
 
+from isogloss.audio.segments import known_segments
+from isogloss.audio.snippets import snippet_dir
+from isogloss.audio.speech import speech_fractions
 from isogloss.data.arks import read_ark
 from isogloss.data.checks import load_data_dir
 from isogloss.data.datadir import DataDir, Key
 from isogloss.data.dropped import record_dropped
-from isogloss.data.snippets import snippet_dir
-from isogloss.data.speech import speech_fractions
-from isogloss.data.stretches import known_stretches
 from isogloss.data.tables import invert
-from isogloss.data.text import read_json
 from isogloss.encoders.checkpoint import find_checkpoint
 from isogloss.encoders.extraction import Extraction
 from isogloss.encoders.settings import EmbedSettings
 from isogloss.encoders.views import View, views_of
 from isogloss.errors import IsoglossError
+from isogloss.runtime.text import read_json
 
 
 class StoreBuilder:
@@ -28,15 +28,15 @@ class StoreBuilder:
         self._settings, checkpoint = settings, find_checkpoint(settings.encoder)
         views = views_of(checkpoint, settings.layers, settings.pooling)
         data = load_data_dir(data_dir, needed=("wav.scp", "utt2spk", "utt2dur"))
-        stretches = known_stretches(data)
+        segments = known_segments(data)
         self._too_short = {
-            utterance: f"too short: {stretches.pop(utterance).seconds:.2f} s, under embed.shortest_seconds"
+            utterance: f"too short: {segments.pop(utterance).seconds:.2f} s, under embed.shortest_seconds"
             for utterance in data.utterances
-            if stretches[utterance].seconds < settings.shortest_seconds
+            if segments[utterance].seconds < settings.shortest_seconds
         }
-        self._snippets = snippet_dir(data, stretches, settings.snippet_seconds)
+        self._snippets = snippet_dir(data, segments, settings.snippet_seconds)
         self.extraction = Extraction(
-            known_stretches(self._snippets), checkpoint, views, settings.precision, scratch, earlier
+            known_segments(self._snippets), checkpoint, views, settings.precision, scratch, earlier
         )
 
     def write(self, folder: Path, home: Path) -> None:

@@ -7,22 +7,22 @@ from typing import Any
 
 import numpy as np
 
+from isogloss.classifier.folds import FEWEST_FOLDS, is_thin, speaker_folds, spread_thin_varieties, usable_snippets
+from isogloss.classifier.model import Model
+from isogloss.classifier.sample import Sample
+from isogloss.classifier.selection import select
 from isogloss.data.checks import load_data_dir
 from isogloss.data.sheets import write_sheet
 from isogloss.data.tables import write_table
-from isogloss.data.text import write_json, write_text
 from isogloss.encoders.store import Store
 from isogloss.encoders.views import View
 from isogloss.landscape.distances import measure
 from isogloss.landscape.evaluation import Evaluation
-from isogloss.landscape.folds import FEWEST_FOLDS, is_thin, speaker_folds, spread_thin_varieties, usable_snippets
 from isogloss.landscape.levels import write_levels
-from isogloss.landscape.model import Model
 from isogloss.landscape.paper import PaperProtocol
-from isogloss.landscape.sample import Sample
-from isogloss.landscape.selection import select
 from isogloss.landscape.settings import LandscapeSettings
 from isogloss.landscape.tree import newick
+from isogloss.runtime.text import write_json, write_text
 from isogloss.stats.bootstrap import SpeakerBootstrap
 
 FORMAT_VERSION = 1

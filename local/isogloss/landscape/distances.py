@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from isogloss.classifier.sample import cell_means, cells
 from isogloss.landscape.evaluation import Evaluation
-from isogloss.landscape.sample import cell_means, cells
 from isogloss.landscape.tree import cluster
 from isogloss.stats.bootstrap import interval
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
+from isogloss.classifier.sample import Sample, cell_means, cells
+from isogloss.classifier.selection import Selection, held_out
 from isogloss.data.sheets import write_sheet
-from isogloss.landscape.sample import Sample, cell_means, cells
-from isogloss.landscape.selection import Selection, held_out
 from isogloss.stats.bootstrap import SpeakerBootstrap
 
 

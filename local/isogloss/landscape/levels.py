@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
+from isogloss.classifier.sample import Sample, cell_means
 from isogloss.data.arks import ark_writer
 from isogloss.encoders.store import Store
 from isogloss.encoders.views import View
-from isogloss.landscape.sample import Sample, cell_means
 
 
 def write_levels(sample: Sample, store: Store, layer: int, folder: Path, home: Path) -> None:

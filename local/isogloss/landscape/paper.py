@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from isogloss.landscape.classifiers import logistic_regression
-from isogloss.landscape.sample import Labels, Sample
+from isogloss.classifier.linear import logistic_regression
+from isogloss.classifier.sample import Labels, Sample
 from isogloss.landscape.settings import PaperSettings
-from isogloss.parallel import parallel_map
-from isogloss.progress import Progress
+from isogloss.runtime.parallel import parallel_map
+from isogloss.runtime.progress import Progress
 from isogloss.stats.metrics import class_scores, confusion
 
 type Table = dict[str, Any]

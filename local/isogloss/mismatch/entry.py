@@ -9,13 +9,13 @@ from isogloss.data.datadir import DataDir
 from isogloss.data.dropped import record_dropped
 from isogloss.data.labels import label_id
 from isogloss.data.tables import read_table
-from isogloss.data.text import read_json, write_json
 from isogloss.errors import IsoglossError, raise_problems
 from isogloss.mismatch.analysis import Analysis
 from isogloss.mismatch.settings import MismatchSettings
 from isogloss.mismatch.transcripts import Transcripts
 from isogloss.phones.features import is_vowel
 from isogloss.phones.lexicon import read_lexicon
+from isogloss.runtime.text import read_json, write_json
 
 
 def analyse_files(

@@ -8,8 +8,8 @@ import numpy as np
 from numba import njit
 
 from isogloss.mismatch.transcripts import NONE, Transcript
-from isogloss.parallel import parallel_map
 from isogloss.phones.alignment import GAP, align, closest_variants, ends_of
+from isogloss.runtime.parallel import parallel_map
 
 _BLOCK = 2000
 
@@ -35,7 +35,7 @@ class Steps:
             phones, variant_ends, word_ends, heard = ((np.concatenate(own), ends_of(own)) for own in parts)
             return _aligned(phones, variant_ends, word_ends, heard, costs)
 
-        tables, counts = zip(*parallel_map(of_block, itertools.batched(items, _BLOCK)), strict=True)
+        tables, counts = zip(*parallel_map(of_block, itertools.batched(items, _BLOCK, strict=False)), strict=True)
         canonical, recognized, word, place = np.concatenate(tables, axis=1)
         owner = np.repeat(np.arange(len(items), dtype=np.int32), np.concatenate(counts))
         return cls(canonical, recognized, word, place, owner)

@@ -14,12 +14,12 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from rapidfuzz.distance import Levenshtein
 
-from isogloss.data.text import read_json, write_json
-from isogloss.machine import cache_folder, core_count
 from isogloss.phones import mfa
 from isogloss.phones.hangul import to_jamo
 from isogloss.phones.lexicon import Lexicon, write_lexicon
 from isogloss.phones.maps import Phones
+from isogloss.runtime.machine import cache_folder, core_count
+from isogloss.runtime.text import read_json, write_json
 
 # Han characters have no case, and no normalisation changes them.
 _FIRST_STAND_IN = 0x4E00
@@ -66,8 +66,8 @@ def train(entries: Lexicon) -> Path:
             folder / "work", "mfa", *arguments, "--num_jobs", str(core_count()), doing="training G2P", remedy=remedy
         )
         _restore_letters(folder / "g2p.zip", folder / "restored.zip", {new: old for old, new in stand_ins.items()})
-        shutil.copy(folder / "restored.zip", aside := kept.with_suffix(f".{folder.name}"))
-    return aside.replace(kept)
+        shutil.copy(folder / "restored.zip", staging := kept.with_suffix(f".{folder.name}"))
+    return staging.replace(kept)
 
 
 def letters_of(model: Path) -> set[str]:

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-from isogloss.data.text import read_text, write_lines
 from isogloss.errors import IsoglossError
 from isogloss.phones.hangul import to_jamo
 from isogloss.phones.maps import Phones
 from isogloss.phones.words import normal_form
+from isogloss.runtime.text import read_text, write_lines
 
 type Lexicon = dict[str, list[Phones]]
 """Each word's variants, in the dictionary's order."""

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from isogloss.data.ctm import Mark
-from isogloss.data.text import read_text
 from isogloss.errors import IsoglossError
+from isogloss.runtime.text import read_text
 
 NO_PHONE = "*"
 _BUILT_IN = Path(__file__).parent / "maps"

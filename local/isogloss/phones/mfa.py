@@ -14,7 +14,7 @@ from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 from isogloss.errors import IsoglossError
-from isogloss.machine import cache_folder, die_with_parent
+from isogloss.runtime.machine import cache_folder, die_with_parent
 
 VERSION = "3.3.9"
 RELEASED = "mfa:"

@@ -11,8 +11,7 @@ from ruamel.yaml.comments import CommentedMap
 
 from isogloss import ROOT
 from isogloss.align.settings import AlignSettings
-from isogloss.data.settings import DataSettings
-from isogloss.data.text import read_text
+from isogloss.corpora.settings import DataSettings
 from isogloss.did.settings import (
     BottleneckSettings,
     ChannelSettings,
@@ -29,6 +28,7 @@ from isogloss.phones.settings import G2pSettings
 from isogloss.probe.settings import ProbeSettings, QuinphoneSettings
 from isogloss.recognizer.settings import RecognizerSettings, RecognizeSettings
 from isogloss.report.settings import ReportSettings
+from isogloss.runtime.text import read_text
 from isogloss.settings import KeyPath, Listed, Section, validated
 
 _STAGE_SECTIONS = (

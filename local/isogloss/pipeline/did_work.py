@@ -128,8 +128,8 @@ def _phones(run: Run) -> Table:
 
 
 def _encoder_system(run: Run, training: list[str], out: Path) -> tuple[list[str], ScoresOf]:
+    from isogloss.classifier.system import train_and_score
     from isogloss.encoders.store import PatchedStore, Store
-    from isogloss.landscape.system import train_and_score
 
     store, settings = Store(_root(run, "embed")), run.settings
     if simulated := _simulated(run):

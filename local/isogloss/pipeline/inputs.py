@@ -5,12 +5,12 @@ from pathlib import Path
 
 from isogloss.data.tables import read_table
 from isogloss.did.settings import feature_kinds
-from isogloss.digests import audio_state, content_digest, file_digest, files_under, stat_digest
 from isogloss.encoders.checkpoint import find_checkpoint
 from isogloss.encoders.settings import ENCODING_REVISION
 from isogloss.phones.maps import map_file
 from isogloss.pipeline.obstacles import aligns_by_ctc, uses_labels
 from isogloss.pipeline.run import Run
+from isogloss.runtime.digests import audio_state, content_digest, file_digest, files_under, stat_digest
 
 # These stages are too dear to redo for each change to the source. Raise a number when a change alters the output.
 TRAINING_REVISION = ALIGNMENT_REVISION = 1

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from isogloss.errors import IsoglossError
-from isogloss.machine import core_count, die_with_parent
+from isogloss.runtime.machine import core_count, die_with_parent
 
 ENDED_WELL = "# Ended (code 0)"
 _ARRAY = re.compile(r"(?P<name>\w+)=(?P<first>\d+)(:(?P<last>\d+))?")

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from isogloss.errors import IsoglossError
-from isogloss.machine import own_program
+from isogloss.runtime.machine import own_program
 
 
 def check_launcher(launcher: Sequence[str], nodes: int) -> None:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Collection
 
-from isogloss.data.text import read_json
 from isogloss.did.settings import IVECTOR_SYSTEMS
 from isogloss.pipeline.run import Run
+from isogloss.runtime.text import read_json
 
 
 def download(run: Run) -> str | None:

@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from isogloss import __version__
-from isogloss.data.text import read_json, write_json
-from isogloss.digests import digest, file_digest, files_under, size_and_time
 from isogloss.errors import IsoglossError
-from isogloss.machine import core_count
+from isogloss.runtime.digests import digest, file_digest, files_under, size_and_time
+from isogloss.runtime.machine import core_count
+from isogloss.runtime.text import read_json, write_json
 
 FORMAT_VERSION = 1
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "torch", "espnet", "panphon", "soundfile", "soxr")

@@ -7,10 +7,10 @@ from pathlib import Path
 from pydantic import Field
 
 from isogloss import ROOT
-from isogloss.data.text import read_json, write_json
 from isogloss.errors import IsoglossError
-from isogloss.machine import Hardware
 from isogloss.pipeline.conf import Conf, Settings
+from isogloss.runtime.machine import Hardware
+from isogloss.runtime.text import read_json, write_json
 from isogloss.settings import Section
 
 RUN_FILE = Path("exp/run.json")

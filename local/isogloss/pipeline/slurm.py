@@ -8,10 +8,10 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from isogloss.data.text import read_text
 from isogloss.errors import IsoglossError
-from isogloss.machine import own_program
 from isogloss.pipeline.launch import ENDED_WELL, expand, raise_for_failed
+from isogloss.runtime.machine import own_program
+from isogloss.runtime.text import read_text
 
 # A job's steps get all its CPUs, and the nodes that wait for a failed one are stopped.
 _FOR_SRUN = "export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1} SLURM_KILL_BAD_EXIT=1"

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from isogloss.did.settings import FHVAE_SYSTEMS, PAPER_SYSTEMS, DidSettings
-from isogloss.digests import content_digest, digest
 from isogloss.pipeline import inputs, obstacles
 from isogloss.pipeline.output import Fingerprint, Output
 from isogloss.pipeline.run import Run
+from isogloss.runtime.digests import content_digest, digest
 
 _PACKAGE = Path(__file__).parents[1]
 

@@ -6,10 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from isogloss.audio.segments import survey
 from isogloss.data.checks import load_data_dir
 from isogloss.data.dropped import record_dropped
-from isogloss.data.stretches import survey
-from isogloss.digests import digest
 from isogloss.encoders.checkpoint import find_checkpoint
 from isogloss.encoders.extraction import Extraction
 from isogloss.encoders.settings import ENCODING_REVISION, EmbedSettings
@@ -19,6 +18,7 @@ from isogloss.pipeline.inputs import audio_digest
 from isogloss.pipeline.lock import lock
 from isogloss.pipeline.output import Output
 from isogloss.probe.settings import ProbeSettings
+from isogloss.runtime.digests import digest
 from isogloss.stats.intervals import with_interval
 
 log = logging.getLogger(__name__)
@@ -41,7 +41,7 @@ def embed_utterances(data_dir: Path, out: Path, settings: EmbedSettings, gpus: i
         found, total = survey(data), len(data.utterances)
         # Checked before the slow part as well as after it.
         record_dropped(output.aside / "dropped", found.dropped, total, settings.max_failed, warn=False)
-        extraction = Extraction(found.stretches, checkpoint, views, settings.precision, output.scratch, output.intact())
+        extraction = Extraction(found.segments, checkpoint, views, settings.precision, output.scratch, output.intact())
         extraction.compute(gpus)
         extracted = extraction.write_arks(output.aside, out)
         record_dropped(output.aside / "dropped", found.dropped | extracted.dropped, total, settings.max_failed)

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from isogloss.errors import IsoglossError
-from isogloss.machine import die_with_parent
 from isogloss.pipeline.launch import ENDED_WELL
-from isogloss.progress import INTERVAL_VARIABLE, LINE, Progress
+from isogloss.runtime.machine import die_with_parent
+from isogloss.runtime.progress import INTERVAL_VARIABLE, LINE, Progress
 
 _POLL_SECONDS = 0.3
 _TAIL_LINES = 8

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 
 
 def prepare(run: Run, _job: int) -> None:
+    from isogloss.corpora.preparation import prepare_corpus
     from isogloss.corpora.standard import list_standard_corpus
-    from isogloss.data.preparation import prepare_corpus
 
     output = STAGES["data"].output(run)
     if run.standard_corpus:
@@ -113,7 +113,7 @@ def probe(run: Run, _job: int) -> None:
 
 
 def report(run: Run, _job: int) -> None:
-    from isogloss.report.published import Published
+    from isogloss.report.sections.published import Published
     from isogloss.report.writer import write_report
 
     last_stages = {"landscape": "landscape", "mismatch": "mismatch", "probe": "probe", "did": "score_did"}

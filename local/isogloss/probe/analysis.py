@@ -15,7 +15,7 @@ from isogloss.probe.neighbours import Rules, search
 from isogloss.probe.paper import paper_results, split
 from isogloss.probe.settings import ProbeSettings
 from isogloss.probe.targets import Targets
-from isogloss.progress import Progress
+from isogloss.runtime.progress import Progress
 
 FORMAT_VERSION = 1
 _COLUMNS = {

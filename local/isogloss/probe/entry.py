@@ -12,13 +12,13 @@ from isogloss.data.checks import load_data_dir
 from isogloss.data.datadir import DataDir
 from isogloss.data.dropped import record_dropped
 from isogloss.data.tables import invert, read_keys
-from isogloss.data.text import read_json, write_json
 from isogloss.encoders.store import Store
 from isogloss.encoders.views import View
 from isogloss.errors import IsoglossError
 from isogloss.probe.analysis import Probe
 from isogloss.probe.quinphones import mapped_utterances
 from isogloss.probe.settings import ProbeSettings
+from isogloss.runtime.text import read_json, write_json
 
 _PERPLEXITY = 30
 

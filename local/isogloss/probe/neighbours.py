@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 from scipy.linalg import eigh
 
-from isogloss.parallel import parallel_map
+from isogloss.runtime.parallel import parallel_map
 
 MISSING = -1
 """Stands where a query has fewer than k neighbours. It is a valid NumPy index, so it must be checked for."""

@@ -5,11 +5,11 @@ import random
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from isogloss.audio.segments import known_segments, too_short
 from isogloss.data.checks import load_data_dir
 from isogloss.data.ctm import Mark, read_ctm
 from isogloss.data.datadir import DataDir, Segment
 from isogloss.data.dropped import record_dropped
-from isogloss.data.stretches import known_stretches, too_short
 from isogloss.data.tables import invert, write_table
 from isogloss.encoders.checkpoint import Checkpoint, find_checkpoint
 from isogloss.encoders.extraction import Extraction
@@ -60,18 +60,18 @@ class QuinphoneEmbedding:
     ) -> None:
         data, self._settings = load_data_dir(data_dir, needed=("wav.scp", "utt2lang", "utt2dur")), settings
         self._chunks, self._skipped = chunk_dir(data, read_ctm(ctm), settings.phones)
-        whole = known_stretches(data)
+        whole = known_segments(data)
         sample = {
             u: whole[u]._replace(end=min(whole[u].end, whole[u].start + _MAPPED_SECONDS))
             for u in mapped_utterances(data)
         }
         self._passes: dict[str, tuple[Extraction, View]] = {}
         for number, name in enumerate([settings.encoder, *settings.map_encoders]):
-            place, stretches = (f"map{number}", sample) if number else (".", known_stretches(self._chunks))
+            place, segments = (f"map{number}", sample) if number else (".", known_segments(self._chunks))
             usual = usual_view(checkpoint := find_checkpoint(name))
             views = sorted({usual, *([] if number else views_of(checkpoint, settings.layers, ["mean"]))})
             folders = scratch / str(number), earlier and earlier / place
-            self._passes[place] = Extraction(stretches, checkpoint, views, settings.precision, *folders), usual
+            self._passes[place] = Extraction(segments, checkpoint, views, settings.precision, *folders), usual
 
     def compute(self, gpus: int, job: int = 1, jobs: int = 1) -> None:
         for extraction, _ in self._passes.values():

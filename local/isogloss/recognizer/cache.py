@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from isogloss.data.stretches import Stretch
+from isogloss.audio.segments import AudioSegment
 from isogloss.encoders.chunks import Chunks, Window
-from isogloss.encoders.encoder import Encoder
+from isogloss.encoders.families.encoder import Encoder
 from isogloss.encoders.frames import Rows, save_frames, stored_frames
 from isogloss.encoders.runner import Runner, to_host
 
@@ -28,9 +28,9 @@ class FrameRunner(Runner[np.ndarray]):
 
 
 class FrameCache:
-    def __init__(self, stretches: Mapping[str, Sequence[Stretch]], scratch: Path) -> None:
-        """Each utterance has a stretch for each of its speeds."""
-        windows = (Window(utterance, stretch) for utterance in sorted(stretches) for stretch in stretches[utterance])
+    def __init__(self, segments: Mapping[str, Sequence[AudioSegment]], scratch: Path) -> None:
+        """Each utterance has a segment for each of its speeds."""
+        windows = (Window(utterance, segment) for utterance in sorted(segments) for segment in segments[utterance])
         self._chunks = Chunks(windows, scratch)
 
     def compute(self, runner: FrameRunner, job: int = 1, jobs: int = 1) -> None:

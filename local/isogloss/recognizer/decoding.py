@@ -9,16 +9,16 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from isogloss.audio.segments import AudioSegment
 from isogloss.data.arks import Matrices, ark_writer
 from isogloss.data.ctm import Mark
-from isogloss.data.stretches import Stretch
-from isogloss.devices import pick_device
 from isogloss.encoders import reuse
 from isogloss.encoders.chunks import Chunks, Window
-from isogloss.encoders.encoder import FRAME_SECONDS, Encoder
+from isogloss.encoders.families.encoder import FRAME_SECONDS, Encoder
 from isogloss.encoders.frames import save_frames, stored_frames
 from isogloss.encoders.runner import Runner, to_host
 from isogloss.encoders.settings import ENCODING_REVISION
+from isogloss.neural.devices import pick_device
 from isogloss.phones.maps import Phones, spread
 from isogloss.recognizer.model import Model
 from isogloss.recognizer.settings import RecognizeSettings
@@ -55,11 +55,11 @@ class TokenRunner(PosteriorRunner):
 
 
 class Decoding:
-    """A stretch that several data dirs hold is decoded once, and one that `earlier` kept is not decoded again."""
+    """A segment that several data dirs hold is decoded once, and one that `earlier` kept is not decoded again."""
 
     def __init__(
         self,
-        stretches: Iterable[Stretch],
+        segments: Iterable[AudioSegment],
         model: Model,
         settings: RecognizeSettings,
         scratch: Path,
@@ -71,7 +71,7 @@ class Decoding:
             settings.precision,
             PosteriorRunner if posteriors else TokenRunner,
         )
-        wholes = sorted(set(stretches), key=lambda one: (str(one.location), one.start, one.end, str(one.channel)))
+        wholes = sorted(set(segments), key=lambda one: (str(one.location), one.start, one.end, str(one.channel)))
         sign = reuse.signer(
             [ENCODING_REVISION, model.checkpoint.identity, settings.window_seconds, settings.precision, posteriors]
         )
@@ -87,8 +87,8 @@ class Decoding:
         runner = self._runner(self._model, self._precision, pick_device(gpus, job))
         self._chunks.compute(runner, save_frames, "recognising", job, jobs)
 
-    def results(self) -> Iterator[tuple[Stretch, np.ndarray | str]]:
-        """The runner's row for each frame of each stretch, or the reason why it has none."""
+    def results(self) -> Iterator[tuple[AudioSegment, np.ndarray | str]]:
+        """The runner's row for each frame of each segment, or the reason why it has none."""
         stored = stored_frames(self._chunks)
         for whole, signature in self._signatures.items():
             if self._earlier and whole not in self._spans:
@@ -102,9 +102,9 @@ class Decoding:
                     kept.append(rows.load()[min(span.start, _CONTEXT_FRAMES) :][: len(span)])
             yield whole, failure or np.concatenate(kept)
 
-    def marks(self, out: Path, home: Path) -> dict[Stretch, list[Mark] | str]:
+    def marks(self, out: Path, home: Path) -> dict[AudioSegment, list[Mark] | str]:
         """Also keeps the frames in `out`, whose files will end up in `home`."""
-        found: dict[Stretch, list[Mark] | str] = {}
+        found: dict[AudioSegment, list[Mark] | str] = {}
         (out / reuse.FOLDER).mkdir(parents=True)
         with ark_writer(out / reuse.FOLDER, _KEPT.stem, home / reuse.FOLDER) as keep:
             for whole, rows in self.results():
@@ -130,13 +130,13 @@ def marks_of(best: Sequence[int], tokens: Sequence[Phones], seconds: float) -> l
     return marks
 
 
-def _spans(whole: Stretch, window_seconds: float) -> list[range]:
+def _spans(whole: AudioSegment, window_seconds: float) -> list[range]:
     """The frames that each window decides."""
     frames, count = math.ceil(whole.seconds / FRAME_SECONDS), math.ceil(whole.seconds / window_seconds)
     return [range(frames * index // count, frames * (index + 1) // count) for index in range(count)]
 
 
-def _heard(whole: Stretch, span: range) -> Stretch:
+def _heard(whole: AudioSegment, span: range) -> AudioSegment:
     start, end = (
         whole.start + frame * FRAME_SECONDS for frame in (span.start - _CONTEXT_FRAMES, span.stop + _CONTEXT_FRAMES)
     )

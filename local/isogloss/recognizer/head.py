@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import nn
 
-from isogloss.encoders.packing import Packing
+from isogloss.encoders.operators.packing import Packing
 
 _CONTEXT_FRAMES = 5
 

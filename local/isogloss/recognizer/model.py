@@ -9,14 +9,14 @@ import torch
 from pydantic import BaseModel
 from safetensors.torch import save_file
 
-from isogloss.data.text import read_json
+from isogloss.data.models import read_description, with_weights, write_description
 from isogloss.encoders.checkpoint import Checkpoint, find_again, find_checkpoint
-from isogloss.encoders.loading import family_of
-from isogloss.encoders.weights import Weights
+from isogloss.encoders.families.loading import family_of
+from isogloss.encoders.families.weights import Weights
 from isogloss.errors import IsoglossError
 from isogloss.phones.maps import Phones
 from isogloss.recognizer.head import Head
-from isogloss.stored import read_description, with_weights, write_description
+from isogloss.runtime.text import read_json
 
 FORMAT_VERSION = 1
 

@@ -9,17 +9,17 @@ import torch.nn.functional as F
 from rapidfuzz.distance import Levenshtein
 from torch import nn
 
-from isogloss.batch_parts import summed_within_memory
 from isogloss.encoders.checkpoint import Checkpoint
-from isogloss.encoders.loading import family_of
-from isogloss.encoders.ops import Compute
-from isogloss.encoders.packing import Packing
-from isogloss.encoders.transformer import State
-from isogloss.encoders.weights import Weights
+from isogloss.encoders.families.loading import family_of
+from isogloss.encoders.families.transformer import State
+from isogloss.encoders.families.weights import Weights
+from isogloss.encoders.operators.compute import Compute
+from isogloss.encoders.operators.packing import Packing
+from isogloss.neural.batch_parts import summed_within_memory
+from isogloss.neural.training import Objective
 from isogloss.phones.maps import Phones
 from isogloss.recognizer.head import Head
 from isogloss.recognizer.settings import RecognizerSettings
-from isogloss.training import Objective
 
 _MASK_FRAMES = 5
 

@@ -10,13 +10,13 @@ from isogloss.data.datadir import DataDir
 from isogloss.data.repair import combine
 from isogloss.data.sheets import write_sheet
 from isogloss.data.tables import write_table
-from isogloss.data.text import write_json
 from isogloss.errors import IsoglossError
 from isogloss.phones.lexicon import write_lexicon
 from isogloss.phones.pronouncer import Pronouncer, Pronunciations
 from isogloss.phones.settings import G2pSettings
 from isogloss.recognizer.roles import Corpus, Roles, cast, part_sentences
 from isogloss.recognizer.settings import RecognizerSettings
+from isogloss.runtime.text import write_json
 
 FORMAT_VERSION = 1
 log = logging.getLogger(__name__)

@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from isogloss.audio.segments import known_segments
 from isogloss.data.checks import load_data_dir
 from isogloss.data.ctm import write_ctm
 from isogloss.data.dropped import record_dropped
-from isogloss.data.stretches import known_stretches
 from isogloss.data.tables import write_table
-from isogloss.data.text import write_json
 from isogloss.phones.alignment import aligned_phones
 from isogloss.phones.maps import NO_PHONE, PhoneMap, Phones
 from isogloss.recognizer.decoding import Decoding
 from isogloss.recognizer.model import load_model
 from isogloss.recognizer.settings import RecognizeSettings
+from isogloss.runtime.text import write_json
 from isogloss.stats.bootstrap import SpeakerBootstrap, estimate
 from isogloss.stats.metrics import ratio
 
@@ -42,8 +42,8 @@ class Recognition:
         self._settings, self._model = settings, load_model(model)
         self._to_phones, self._to_classes = PhoneMap(settings.phone_map), PhoneMap(settings.scoring_map)
         self._sets = {one.name: load_data_dir(one, needed=("utt2spk", "utt2dur")) for one in sets if one.exists()}
-        self._stretches = {name: known_stretches(data) for name, data in self._sets.items()}
-        everything = (stretch for own in self._stretches.values() for stretch in own.values())
+        self._segments = {name: known_segments(data) for name, data in self._sets.items()}
+        everything = (segment for own in self._segments.values() for segment in own.values())
         self._decoding = Decoding(everything, self._model, settings, scratch, earlier, posteriors)
 
     def decode(self, gpus: int, job: int = 1, jobs: int = 1) -> None:
@@ -53,8 +53,8 @@ class Recognition:
         """Once all is decoded. Each set gets a folder with text, ctm and dropped."""
         decoded = self._decoding.marks(out, home)
         results: dict[str, Any] = {"format_version": FORMAT_VERSION, "encoder": self._model.checkpoint.name}
-        for name, stretches in self._stretches.items():
-            outcomes = {utterance: decoded[stretch] for utterance, stretch in stretches.items()}
+        for name, segments in self._segments.items():
+            outcomes = {utterance: decoded[segment] for utterance, segment in segments.items()}
             dropped = {utterance: reason for utterance, reason in outcomes.items() if isinstance(reason, str)}
             record_dropped(out / name / "dropped", dropped, len(outcomes), self._settings.max_failed)
             raw = {utterance: marks for utterance, marks in outcomes.items() if not isinstance(marks, str)}

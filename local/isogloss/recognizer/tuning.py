@@ -10,20 +10,20 @@ from typing import Any
 import numpy as np
 import torch
 
+from isogloss.audio.segments import known_segments
 from isogloss.data.checks import load_data_dir
 from isogloss.data.dropped import record_dropped
-from isogloss.data.stretches import known_stretches
-from isogloss.devices import has_native_bf16, pick_device
 from isogloss.encoders.checkpoint import Checkpoint, find_checkpoint
-from isogloss.encoders.ops import Compute
+from isogloss.encoders.operators.compute import Compute
 from isogloss.encoders.settings import LONGEST_CLIP_SECONDS
 from isogloss.errors import IsoglossError
-from isogloss.machine import Hardware
+from isogloss.neural.devices import has_native_bf16, pick_device
 from isogloss.phones.alignment import frames_for_ctc
 from isogloss.recognizer.cache import FrameCache, FrameRunner, Take
 from isogloss.recognizer.model import Description, save_model
 from isogloss.recognizer.settings import RecognizerSettings
 from isogloss.recognizer.units import Units
+from isogloss.runtime.machine import Hardware
 
 # CTC starts out emitting only blanks. It has collapsed if it still does this late, or ends that way.
 _GRACE = 0.6
@@ -40,13 +40,13 @@ class Tuning:
         self._layers = _trained_layers(self._checkpoint, settings)
         parts = {name: load_data_dir(sets / name, needed=("phones", "utt2dur")) for name in ("train", "dev")}
         self._phones = {name: {u: tuple(p.split()) for u, p in part["phones"].items()} for name, part in parts.items()}
-        stretches = {}
+        segments = {}
         for name, part in parts.items():
-            for utterance, whole in known_stretches(part).items():
+            for utterance, whole in known_segments(part).items():
                 speeds = settings.speeds if name == "train" else [1.0]
                 fitting = [speed for speed in speeds if whole.seconds / speed <= LONGEST_CLIP_SECONDS]
-                stretches[utterance] = [whole._replace(speed=speed) for speed in fitting]
-        self._cache = FrameCache(stretches, scratch / "frames")
+                segments[utterance] = [whole._replace(speed=speed) for speed in fitting]
+        self._cache = FrameCache(segments, scratch / "frames")
 
     def cache_frames(self, gpus: int, job: int = 1, jobs: int = 1) -> None:
         runner = FrameRunner(self._checkpoint, self._layers.start, self._settings.precision, pick_device(gpus, job))
@@ -54,7 +54,7 @@ class Tuning:
 
     def train(self, out: Path, seed: int, hardware: Hardware) -> None:
         """Once the frames are cached. Writes out/model and out/dropped."""
-        from isogloss.training import Schedule, train
+        from isogloss.neural.training import Schedule, train
 
         settings, device = self._settings, pick_device(hardware.gpus)
         units = Units(self._phones["train"], settings.units)
@@ -120,8 +120,8 @@ class _Job:
     targets: dict[str, list[int]]
 
     def build(self, device: torch.device) -> Any:
+        from isogloss.neural.training import Batches, Task
         from isogloss.recognizer.network import Network
-        from isogloss.training import Batches, Task
 
         settings = self.settings
         precision = {"auto": "bf16" if has_native_bf16(device) else "fp32"}.get(settings.precision, settings.precision)
@@ -148,7 +148,7 @@ class _Job:
         generator = np.random.default_rng(seed)
         takes = [own[int(generator.integers(len(own)))] for own in utterances]
         takes.sort(key=lambda take: take.rows.frames * generator.uniform(1 - _BUCKET_BLUR, 1 + _BUCKET_BLUR))
-        batches = list(itertools.batched(takes, self.settings.batch_size))
+        batches = list(itertools.batched(takes, self.settings.batch_size, strict=False))
         return [batches[index] for index in generator.permutation(len(batches))]
 
     def _load(self, takes: list[Take]) -> tuple[list[str], dict[str, Any]]:

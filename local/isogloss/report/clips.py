@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import soundfile
 
-from isogloss.data.audio import SAMPLE_RATE, AudioError
+from isogloss.audio.recording import SAMPLE_RATE, AudioError
+from isogloss.audio.segments import SegmentReader, known_segments
 from isogloss.data.datadir import DataDir
-from isogloss.data.stretches import StretchReader, known_stretches
 
 # CTC's times are rough, and a word cut too closely is hard to follow.
 _MARGIN_SECONDS, _LONGEST_SECONDS = 0.15, 3.0
@@ -21,12 +21,12 @@ _MOST_CHARACTERS = 8 << 20
 
 def add_clips(findings: list[dict[str, Any]], data_dir: Path) -> int:
     """Gives examples a `clip`, and counts them. Every finding gets its first before any gets its second."""
-    stretches, size, count = known_stretches(DataDir.read(data_dir)), 0, 0
+    segments, size, count = known_segments(DataDir.read(data_dir)), 0, 0
     in_turn = itertools.chain(*itertools.zip_longest(*(finding["examples"] for finding in findings)))
-    with StretchReader() as reader:
+    with SegmentReader() as reader:
         for example in filter(None, in_turn):
             for said in (one for one in (example, example.get("reference")) if one and one["start"] is not None):
-                whole = stretches[said["utterance"]]
+                whole = segments[said["utterance"]]
                 start = max(said["start"] - _MARGIN_SECONDS, whole.start)
                 end = min(said["end"] + _MARGIN_SECONDS, start + _LONGEST_SECONDS, whole.end)
                 try:

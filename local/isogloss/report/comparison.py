@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from isogloss.data.text import read_json
 from isogloss.errors import IsoglossError
 from isogloss.report.document import Table
+from isogloss.runtime.text import read_json
 from isogloss.stats.intervals import with_interval
 
 type _Lines = Iterator[tuple[str, str]]

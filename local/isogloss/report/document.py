@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from isogloss.report.drawing import Picture, heat_map
+from isogloss.report.figures.drawing import Picture, heat_map
 
 
 @dataclass

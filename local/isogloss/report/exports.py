@@ -6,8 +6,8 @@ from pathlib import Path
 
 from isogloss.data.labels import label_id
 from isogloss.data.sheets import write_sheet
-from isogloss.data.text import write_lines
 from isogloss.report.document import Block, Figure, Heading, Table
+from isogloss.runtime.text import write_lines
 
 _LATEX = {sign: f"\\{sign}" for sign in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",

@@ -4,15 +4,15 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from isogloss.data.text import read_json, write_json, write_text
-from isogloss.report import corpus, did, landscape, mismatch, probe, published
 from isogloss.report.anonymity import without_names
 from isogloss.report.clips import add_clips
 from isogloss.report.document import Block, Heading, Paragraph, Table
 from isogloss.report.exports import write_exports
 from isogloss.report.markdown import to_markdown
 from isogloss.report.page import to_html
+from isogloss.report.sections import corpus, did, landscape, mismatch, probe, published
 from isogloss.report.settings import ReportSettings
+from isogloss.runtime.text import read_json, write_json, write_text
 
 # Each module has `summary` and `section`.
 _ANALYSES = {"landscape": landscape, "mismatch": mismatch, "probe": probe, "did": did}

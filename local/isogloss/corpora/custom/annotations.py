@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from isogloss.corpora.custom.item import Item
 from isogloss.data.labels import label_id
-from isogloss.data.text import read_text
 from isogloss.data.tiers import PHONE_TIER, WORD_TIER, Tier, read_elan, read_textgrid
 from isogloss.errors import IsoglossError
+from isogloss.runtime.text import read_text
 
 SUFFIXES = (".textgrid", ".eaf", ".lab", ".phn", ".txt")
 # HTK's `start end label [score]`. MFA's .lab files hold plain words.

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from isogloss.audio.recording import AUDIO_SUFFIXES
 from isogloss.corpora.custom import annotations
 from isogloss.corpora.custom.folders import folder_items
 from isogloss.corpora.custom.item import Item
@@ -12,10 +13,9 @@ from isogloss.corpora.custom.kaldi import list_data_dir
 from isogloss.corpora.custom.table import find_table, table_items
 from isogloss.corpora.files import files_in, stem_of
 from isogloss.corpora.listing import Listing
-from isogloss.data.audio import AUDIO_SUFFIXES
+from isogloss.corpora.preparation import SHARED_FILES
 from isogloss.data.datadir import Segment
 from isogloss.data.labels import label_id, safe_ids
-from isogloss.data.preparation import SHARED_FILES
 from isogloss.data.sheets import write_sheet
 from isogloss.errors import IsoglossError
 from isogloss.settings import Listed, Section

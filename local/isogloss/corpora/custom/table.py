@@ -1,4 +1,4 @@
-"""Audio with a table: one row for each file, or for each stretch of one."""
+"""Audio with a table: one row for each file, or for each segment of one."""
 
 import os
 import re
@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PureWindowsPath
 
+from isogloss.audio.recording import AUDIO_SUFFIXES
 from isogloss.corpora.custom.item import SPLITS, Item
-from isogloss.data.audio import AUDIO_SUFFIXES
 from isogloss.data.checks import has_sound_value
 from isogloss.data.sheets import Row, read_sheet
 from isogloss.data.tables import Table

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from isogloss.data.espeak import Voice, phonemes_of
+from isogloss.audio.espeak import Voice, phonemes_of
 
 VOWELS = {
     "æ": "a",

@@ -9,16 +9,16 @@ import numpy as np
 import soundfile
 from pydantic import Field, NonNegativeInt, PositiveInt
 
+from isogloss.audio.espeak import Voice, speak
+from isogloss.audio.recording import SAMPLE_RATE
 from isogloss.corpora.demo.dialects import DIALECTS
 from isogloss.corpora.demo.phonemes import IPA, VOWELS, Phoneme, pronounce, scrambled
 from isogloss.corpora.demo.sentences import sentences, vocabulary
 from isogloss.corpora.script import run_script
-from isogloss.data.audio import SAMPLE_RATE
 from isogloss.data.ctm import Mark, write_ctm
-from isogloss.data.espeak import Voice, speak
 from isogloss.data.sheets import write_sheet
-from isogloss.data.text import write_lines
-from isogloss.progress import Progress
+from isogloss.runtime.progress import Progress
+from isogloss.runtime.text import write_lines
 from isogloss.settings import Section
 
 _VARIANTS = {

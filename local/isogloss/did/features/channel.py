@@ -7,13 +7,13 @@ import numpy as np
 import soundfile
 from scipy import signal
 
-from isogloss.data.audio import SAMPLE_RATE, AudioError
+from isogloss.audio.recording import SAMPLE_RATE, AudioError
+from isogloss.audio.segments import SegmentReader, known_segments
 from isogloss.data.checks import load_data_dir
 from isogloss.data.datadir import DataDir, format_seconds
 from isogloss.data.dropped import record_dropped
-from isogloss.data.stretches import StretchReader, known_stretches
 from isogloss.did.settings import ChannelSettings
-from isogloss.parallel import parallel_map
+from isogloss.runtime.parallel import parallel_map
 
 _MU, _LEVELS = 255, 127
 _FILTER_ORDER = 4
@@ -32,15 +32,15 @@ def through_channel(samples: np.ndarray, settings: ChannelSettings, seed: int) -
 def simulate(data: Path, out: Path, home: Path, settings: ChannelSettings, max_failed: float) -> None:
     """Writes out/audio, and a data dir of it in out/data. `home` is where `out`'s files will end up."""
     sets = [load_data_dir(data / name, ("wav.scp", "utt2dur")) for name in ("dev", "test") if (data / name).exists()]
-    stretches = {name: stretch for one in sets for name, stretch in known_stretches(one).items()}
+    segments = {name: segment for one in sets for name, segment in known_segments(one).items()}
     # An utterance's id may not suit a file name.
-    files = {name: f"audio/{number}.flac" for number, name in enumerate(sorted(stretches))}
+    files = {name: f"audio/{number}.flac" for number, name in enumerate(sorted(segments))}
     (out / "audio").mkdir()
 
     def write(utterance: str) -> float | str:
         try:
-            with StretchReader() as reader:
-                samples = reader.read(stretches[utterance])
+            with SegmentReader() as reader:
+                samples = reader.read(segments[utterance])
         except AudioError as error:
             return str(error)
         heard = through_channel(samples, settings, zlib.crc32(utterance.encode()))

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 from scipy import fft
 
-from isogloss.data.audio import SAMPLE_RATE, AudioError
+from isogloss.audio.recording import SAMPLE_RATE, AudioError
 from isogloss.did.settings import FeatureSettings, MelBands
 
 # One segment of the FHVAE.

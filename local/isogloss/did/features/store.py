@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from isogloss.audio.recording import AudioError
+from isogloss.audio.segments import AudioSegment, SegmentReader, known_segments
 from isogloss.data.arks import Matrices
-from isogloss.data.audio import AudioError
 from isogloss.data.checks import load_data_dir
 from isogloss.data.dropped import record_dropped
 from isogloss.data.shards import Outcomes, Shards
-from isogloss.data.stretches import Stretch, StretchReader, known_stretches
 from isogloss.data.tables import Table, read_keys, read_table, write_table
-from isogloss.data.text import read_json, write_json
 from isogloss.did.settings import FeatureSettings
-from isogloss.parallel import parallel_map
+from isogloss.runtime.parallel import parallel_map
+from isogloss.runtime.text import read_json, write_json
 
 FORMAT_VERSION = 1
 FRAMES_A_SECOND = 100
@@ -25,7 +25,7 @@ FRAMES_A_SECOND = 100
 
 class _Take(NamedTuple):
     utterance: str
-    stretch: Stretch
+    segment: AudioSegment
     volume: float
 
 
@@ -41,18 +41,18 @@ class FeatureBuilder:
     ) -> None:
         """`channel` is a data dir whose audio replaces that of data/dev and data/test."""
         self._settings, self._kinds = settings, kinds
-        stretches = known_stretches(load_data_dir(data / "train", ("wav.scp", "utt2dur")))
+        segments = known_segments(load_data_dir(data / "train", ("wav.scp", "utt2dur")))
         for folder in [channel] if channel else filter(Path.exists, (data / "dev", data / "test")):
-            stretches |= known_stretches(load_data_dir(folder, ("wav.scp", "utt2dur")))
+            segments |= known_segments(load_data_dir(folder, ("wav.scp", "utt2dur")))
         self._test = set(read_keys(data / "test" / "utt2spk"))
         perturbed = set(itertools.product(settings.speeds, settings.volumes)) - {(1, 1)}
         self._takes = {}
-        for utterance, stretch in sorted(stretches.items(), key=lambda item: item[1][:2]):
-            self._takes[utterance] = _Take(utterance, stretch, 1)
+        for utterance, segment in sorted(segments.items(), key=lambda item: item[1][:2]):
+            self._takes[utterance] = _Take(utterance, segment, 1)
             for speed, volume in sorted(perturbed) * (utterance not in self._test):
                 name = f"sp{speed:g}-vol{volume:g}-{utterance}"
-                self._takes[name] = _Take(utterance, stretch._replace(speed=speed), volume)
-        self._shards = Shards({name: take.stretch.seconds for name, take in self._takes.items()}, scratch, home)
+                self._takes[name] = _Take(utterance, segment._replace(speed=speed), volume)
+        self._shards = Shards({name: take.segment.seconds for name, take in self._takes.items()}, scratch, home)
 
     def compute(self, job: int = 1, jobs: int = 1) -> None:
         from isogloss.did.features.spectra import Features
@@ -70,11 +70,11 @@ class FeatureBuilder:
         write_json(out / "features.json", {"format_version": FORMAT_VERSION, "settings": self._settings.model_dump()})
 
     def _outcomes(self, features: Callable[[np.ndarray], dict[str, np.ndarray]], names: list[str]) -> Outcomes:
-        with StretchReader() as reader:
+        with SegmentReader() as reader:
             for name in names:
-                _, stretch, volume = self._takes[name]
+                _, segment, volume = self._takes[name]
                 try:
-                    samples = reader.read(stretch)
+                    samples = reader.read(segment)
                     yield name, features(samples if volume == 1 else (samples * volume).clip(-1, 1))
                 except AudioError as error:
                     yield name, str(error)

@@ -8,11 +8,11 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 
-from isogloss.devices import has_fast_int8
 from isogloss.did.fhvae import cell
 from isogloss.did.fhvae.network import SEGMENT_FRAMES, Encoder, Gaussian, load, svector
-from isogloss.encoders.int8 import Int8Linear
-from isogloss.encoders.ops import Compute
+from isogloss.encoders.operators.compute import Compute
+from isogloss.encoders.operators.int8 import Int8Linear
+from isogloss.neural.devices import has_fast_int8
 
 _WINDOWS_AT_ONCE = {"cpu": 1024, "cuda": 8192}
 _EDGES = ((SEGMENT_FRAMES - 1) // 2, SEGMENT_FRAMES // 2)

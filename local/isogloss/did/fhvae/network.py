@@ -9,10 +9,10 @@ import torch.nn.functional as F
 from pydantic import BaseModel
 from torch import nn
 
+from isogloss.data.models import read_description, with_weights
 from isogloss.did.fhvae.lstm import Lstm
 from isogloss.did.settings import FhvaeShape
 from isogloss.did.standardiser import Standardiser
-from isogloss.stored import read_description, with_weights
 
 SEGMENT_FRAMES = 20
 # Of z2 about its utterance's s-vector. The other priors are standard.

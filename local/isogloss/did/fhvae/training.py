@@ -10,15 +10,15 @@ import numpy as np
 import torch
 from torch import nn
 
-from isogloss.batch_parts import summed_in_parts
-from isogloss.devices import has_native_bf16
+from isogloss.data.models import save_weights, write_description
 from isogloss.did.fhvae.network import SEGMENT_FRAMES, Description, Fhvae, segment_count, svector
 from isogloss.did.frames import Frames, Piece
 from isogloss.did.settings import FhvaeSettings
-from isogloss.machine import Hardware
-from isogloss.stored import save_weights, write_description
-from isogloss.torch_cores import on_cores
-from isogloss.training import Batches, Objective, Schedule, Task, set_aside_for_validation, train, trained_part
+from isogloss.neural.batch_parts import summed_in_parts
+from isogloss.neural.cores import on_cores
+from isogloss.neural.devices import has_native_bf16
+from isogloss.neural.training import Batches, Objective, Schedule, Task, hold_out_for_validation, train, trained_part
+from isogloss.runtime.machine import Hardware
 
 _FEWEST_ROWS = 64
 # This many segments stand for a longer utterance, in its s-vector and in validation.
@@ -121,7 +121,7 @@ def _constant(_step: int) -> float:
 
 
 def _task(frames: Frames, keys: Sequence[str], settings: FhvaeSettings, device: torch.device) -> Task:
-    keys, validating = set_aside_for_validation(keys)
+    keys, validating = hold_out_for_validation(keys)
     network = Fhvae(frames.width, settings.shape)
     network.standardise.fit(frames, keys)
     model = LowerBound(network, min(settings.table_rows, len(keys)), settings).to(device)

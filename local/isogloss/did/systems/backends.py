@@ -14,7 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from isogloss.stored import damaged
+from isogloss.data.models import damaged
 
 
 class Labelled(NamedTuple):

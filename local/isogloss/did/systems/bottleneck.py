@@ -9,8 +9,8 @@ import torch.nn.functional as F
 from pydantic import BaseModel
 from torch import nn
 
+from isogloss.data.models import read_description, with_weights
 from isogloss.did.settings import BottleneckShape
-from isogloss.stored import read_description, with_weights
 
 
 class Description(BaseModel):

@@ -13,14 +13,14 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 from torch import nn
 
-from isogloss.batch_parts import summed_in_parts
-from isogloss.devices import bf16_on_gpu
+from isogloss.data.models import save_weights, write_description
 from isogloss.did.frames import Frames, Piece
 from isogloss.did.settings import BottleneckSettings
 from isogloss.did.systems.bottleneck import Bottleneck, Description
-from isogloss.machine import Hardware
-from isogloss.stored import save_weights, write_description
-from isogloss.training import Batches, Objective, Schedule, Task, set_aside_for_validation, train, trained_part
+from isogloss.neural.batch_parts import summed_in_parts
+from isogloss.neural.devices import bf16_on_gpu
+from isogloss.neural.training import Batches, Objective, Schedule, Task, hold_out_for_validation, train, trained_part
+from isogloss.runtime.machine import Hardware
 
 _FRAMES_A_COMPONENT, _EM_ITERATIONS = 200, 20
 _PIECES, _PIECE_FRAMES, _VALIDATION_BATCHES = 16, 100, 20
@@ -89,7 +89,7 @@ def _task(
         padded, lengths = map(torch.from_numpy, frames.padded(pieces))
         return [piece.key for piece in pieces], {"frames": padded, "lengths": lengths}
 
-    keys, validating = set_aside_for_validation(keys)
+    keys, validating = hold_out_for_validation(keys)
     model = _BestGaussian(mixture, settings).to(device)
     optimizer = torch.optim.Adam(model.parameters(), settings.learning_rate, fused=True)
     training = Batches(functools.partial(draw, keys, settings.steps), load)

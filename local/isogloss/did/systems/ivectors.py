@@ -11,9 +11,9 @@ from isogloss.data.arks import Matrices, ark_writer, read_ark
 from isogloss.data.tables import write_table
 from isogloss.did.frames import Frames
 from isogloss.did.settings import IvectorSettings
-from isogloss.machine import core_count
 from isogloss.phones import mfa
-from isogloss.progress import Progress
+from isogloss.runtime.machine import core_count
+from isogloss.runtime.progress import Progress
 
 # Kaldi runs these as commands, so they name only fixed files in the working folder.
 _FRAMES = "ark,s,cs:select-feats 0-19 scp:frames.scp ark:- | add-deltas ark:- ark:- |"

@@ -11,13 +11,13 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 
-from isogloss.batch_parts import summed_in_parts
-from isogloss.devices import bf16_on_gpu
 from isogloss.did.frames import Frames, Piece
 from isogloss.did.settings import NetworkSettings
 from isogloss.did.systems.network import Network
-from isogloss.machine import Hardware
-from isogloss.training import Batches, Objective, Schedule, Task, train, trained_part
+from isogloss.neural.batch_parts import summed_in_parts
+from isogloss.neural.devices import bf16_on_gpu
+from isogloss.neural.training import Batches, Objective, Schedule, Task, train, trained_part
+from isogloss.runtime.machine import Hardware
 
 _WARMUP = 0.1
 _SGD_DECAY, _SGD_DECAY_STEPS = 0.98, 50_000
@@ -89,7 +89,7 @@ class NetworkTraining:
         """Long utterances are cut up, since a few dozen decisions could not tell epochs apart."""
         pieces = [piece for key in self.held_out for piece in self.frames.equal_pieces(key, _VALIDATION_FRAMES)]
         pieces = sorted(pieces[:: len(pieces) // _MOST_VALIDATED + 1], key=lambda piece: piece.stop - piece.start)
-        return list(itertools.batched(pieces, self.settings.batch_size))
+        return list(itertools.batched(pieces, self.settings.batch_size, strict=False))
 
     def _load(self, pieces: list[Piece]) -> tuple[list[str], dict[str, Any]]:
         frames, lengths = map(torch.from_numpy, self.frames.padded(pieces))

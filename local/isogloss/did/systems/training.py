@@ -81,10 +81,10 @@ class Trainer:
         return self._tokens(texts, condition, self.settings.word_units, of_words=True)
 
     def _network(self, system: str, condition: Condition, folder: Path) -> Trained:
-        from isogloss.devices import pick_device
+        from isogloss.data.models import save_weights
         from isogloss.did.systems.network_training import NetworkTraining
-        from isogloss.stored import save_weights
-        from isogloss.torch_cores import on_cores
+        from isogloss.neural.cores import on_cores
+        from isogloss.neural.devices import pick_device
 
         stage = self.inputs.fhvae if system in FHVAE_SYSTEMS else self.inputs.bottleneck if system == "ubnf" else None
         matrices = Matrices(stage / f"{system}.scp") if stage else self.store.matrices(f"{system}_cmvn")

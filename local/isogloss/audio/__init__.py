@@ -1,0 +1,1 @@
+"""Reading audio as 16 kHz segments, and synthesising it."""

@@ -1,0 +1,158 @@
+"""Where each utterance lies in its audio."""
+
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import soxr
+
+from isogloss.audio import copies as decoded
+from isogloss.audio.recording import SAMPLE_RATE, AudioError, Recording
+from isogloss.data.datadir import DataDir
+from isogloss.runtime.machine import core_count
+
+# The wav2vec2 family's receptive field, and Whisper's window.
+SHORTEST_SAMPLES = 400
+# Kaldi's extract-segments clips a smaller overrun and refuses a larger one.
+_LONGEST_OVERRUN = 0.5
+
+
+class AudioSegment(NamedTuple):
+    location: str | Path
+    start: float
+    end: float
+    channel: int | None = None
+    speed: float = 1.0
+    """Above 1 it is played faster and higher, as a tape would be."""
+
+    @property
+    def seconds(self) -> float:
+        return self.end - self.start
+
+    @property
+    def source(self) -> decoded.Source:
+        return self.location, self.channel
+
+    def cut(self, parts: int, seconds: float | None = None) -> list[AudioSegment]:
+        """Consecutive parts that last `seconds` each, or share the whole equally."""
+        step = seconds or self.seconds / parts
+        edges = [self.start + index * step for index in range(parts + 1)]
+        return [self._replace(start=edges[index], end=edges[index + 1]) for index in range(parts)]
+
+
+class Header(NamedTuple):
+    duration: float
+    rate: int
+
+
+@dataclass
+class Survey:
+    segments: dict[str, AudioSegment] = field(default_factory=dict)
+    dropped: dict[str, str] = field(default_factory=dict)
+    headers: dict[str, Header] = field(default_factory=dict)
+    """By recording."""
+
+
+def survey(data: DataDir) -> Survey:
+    """Open each recording once, to give every utterance its true times or a reason for leaving it out."""
+    channels: dict[str, set[int | None]] = {recording: set() for recording in data["wav.scp"]}
+    for row in (rows := list(map(data.segment, data.utterances))):
+        channels[row.recording].add(row.channel)
+    with ThreadPoolExecutor(core_count()) as pool:
+        opened = dict(zip(channels, pool.map(_header, data["wav.scp"].values(), channels.values()), strict=True))
+    found = Survey(headers={name: header for name, header in opened.items() if isinstance(header, Header)})
+    for utterance, (recording, start, end, channel) in zip(data.utterances, rows, strict=True):
+        header = opened[recording]
+        if isinstance(header, str):
+            found.dropped[utterance] = header
+            continue
+        segment = AudioSegment(data["wav.scp"][recording], start, min(end or header.duration, header.duration), channel)
+        if (end or 0) > header.duration + _LONGEST_OVERRUN or start >= header.duration:
+            found.dropped[utterance] = f"it lies past the end of {recording}, which lasts {header.duration:.2f} s"
+        elif reason := too_short(segment.seconds):
+            found.dropped[utterance] = reason
+        else:
+            found.segments[utterance] = segment
+    return found
+
+
+def known_segments(data: DataDir) -> dict[str, AudioSegment]:
+    """The segments of a data dir that has been surveyed, and so has utt2dur."""
+    segments = {}
+    for utterance in data.utterances:
+        recording, start, end, channel = data.segment(utterance)
+        end = end or start + float(data["utt2dur"][utterance])
+        segments[utterance] = AudioSegment(data["wav.scp"][recording], start, end, channel)
+    return segments
+
+
+def whole_file(path: Path) -> AudioSegment:
+    """Raises AudioError if it is unusable."""
+    with Recording(path) as recording:
+        if reason := too_short(recording.duration):
+            raise AudioError(reason)
+        return AudioSegment(path, 0, recording.duration)
+
+
+def too_short(seconds: float) -> str | None:
+    return (
+        f"too short: {seconds * 1000:.1f} ms, under 25 ms" if seconds * SAMPLE_RATE < SHORTEST_SAMPLES - 0.5 else None
+    )
+
+
+class SegmentReader:
+    """Reads segments, keeping the latest recording open so that a long one is not opened for each."""
+
+    def __init__(self) -> None:
+        self._location: str | Path | None = None
+        self._by_channel: dict[int | None, tuple[Recording, int | None]] = {}
+
+    def __enter__(self) -> SegmentReader:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        while self._by_channel:
+            self._by_channel.popitem()[1][0].close()
+
+    def read(self, segment: AudioSegment) -> np.ndarray:
+        if segment.location != self._location:
+            self.close()
+            self._location = segment.location
+        if segment.channel not in self._by_channel:
+            self._by_channel[segment.channel] = decoded.open_source(*segment.source)
+        recording, channel = self._by_channel[segment.channel]
+        samples = recording.read(segment.start, segment.end, channel)
+        if segment.speed != 1:
+            samples = soxr.resample(samples, SAMPLE_RATE * segment.speed, SAMPLE_RATE)
+        # Rounding to whole samples at two rates can cost the shortest clips a sample or two.
+        return np.pad(samples, (0, SHORTEST_SAMPLES - len(samples))) if len(samples) < SHORTEST_SAMPLES else samples
+
+    def read_all(self, segments: Iterable[AudioSegment]) -> list[np.ndarray | str]:
+        """The samples of each segment, or the reason why it has none. Files are read in their own order."""
+        segments = list(segments)
+        clips: dict[AudioSegment, np.ndarray | str] = {}
+        for segment in sorted(segments, key=lambda segment: (str(segment.location), segment.start)):
+            try:
+                clips[segment] = self.read(segment)
+            except AudioError as error:
+                clips[segment] = str(error)
+        return [clips[segment] for segment in segments]
+
+
+def _header(location: str, channels: Iterable[int | None]) -> Header | str:
+    try:
+        with Recording(location) as recording:
+            # A cut-off MP3 or FLAC keeps its header, and shows only at the end.
+            recording.read(max(recording.duration - 0.25, 0), recording.duration)
+            # A command has already done all its work.
+            for channel in channels if recording.is_command else ():
+                decoded.keep(recording, location, channel)
+            return Header(recording.duration, recording.rate)
+    except AudioError as error:
+        return str(error)

@@ -1,0 +1,1 @@
+"""The classifier of pooled embeddings, which the landscape and dialect identification share."""

@@ -1,0 +1,1 @@
+"""The operators that encoders are built from."""

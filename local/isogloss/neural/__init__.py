@@ -1,0 +1,1 @@
+"""What all networks share: devices, and training through ESPnet."""

@@ -1,0 +1,1 @@
+"""What every step stands on: text files, digests, cores, progress and jobs."""

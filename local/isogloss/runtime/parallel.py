@@ -1,0 +1,34 @@
+"""Sharing numerical work among the cores."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from threadpoolctl import threadpool_limits
+
+from isogloss.runtime.machine import core_count
+
+# Each task holds its own data, so memory grows with this.
+_MOST_AT_ONCE = 8
+
+
+def parallel_map[T, R](work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Results in order. A task gets one core: that beats threaded BLAS, and any number of cores gives one result."""
+    with threadpool_limits(1):
+        pool = ThreadPoolExecutor(min(core_count(), _MOST_AT_ONCE), initializer=threadpool_limits, initargs=(1,))
+        try:
+            yield from pool.map(work, items)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def ahead[T, R](work: Callable[[T], R], items: Iterable[T], threads: int = 1) -> Iterator[R]:
+    """Results in order, worked out while the caller is busy. Only `threads` of them are held in advance."""
+    with ThreadPoolExecutor(threads) as pool:
+        begun: deque[Future[R]] = deque()
+        for item in items:
+            begun.append(pool.submit(work, item))
+            while begun and (len(begun) > threads or begun[0].done()):
+                yield begun.popleft().result()
+        for future in begun:
+            yield future.result()

@@ -1,0 +1,50 @@
+"""Reading and writing text files. Everything is UTF-8, whatever the locale."""
+
+import json
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+from isogloss.errors import IsoglossError
+
+
+def read_text(path: Path) -> str:
+    """The file's text, without a BOM and with any line ending as a newline."""
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise IsoglossError(f"{path}:{line}: not UTF-8 text. Save the file as UTF-8.") from error
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(read_text(path)))
+    except json.JSONDecodeError as error:
+        raise IsoglossError(f"{path}:{error.lineno}: not valid JSON ({error.msg}). Restore the file.") from error
+
+
+def read_xml(path: Path) -> ElementTree.Element:
+    try:
+        return ElementTree.parse(path).getroot()
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        line = getattr(error, "position", (1,))[0]
+        raise IsoglossError(f"{path}:{line}: not valid XML ({error}). Restore or remove the file.") from error
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write aside and rename, so that a reader never meets half a file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    staging = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    staging.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+    os.replace(staging, path)
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    write_text(path, "".join(f"{line}\n" for line in lines))
+
+
+def write_json(path: Path, content: object) -> None:
+    write_text(path, json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
