@@ -3,4 +3,4 @@
 set -euo pipefail
 # shellcheck source=path.sh
 source "$(dirname "${BASH_SOURCE[0]}")/path.sh"
-exec "$ISOGLOSS_ROOT/utils/pipeline.sh" "$@"
+exec "$ISOGLOSS_ROOT/utils/run_stages.sh" "$@"

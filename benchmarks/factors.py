@@ -1,5 +1,6 @@
 """Whether a trained FHVAE parts speaker from phone: linear probes of z1 and z2 on TIMIT, which it has not heard."""
 
+import runpy
 import sys
 from argparse import ArgumentParser
 from pathlib import Path
@@ -12,8 +13,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import plain_fhvae
+from isogloss import ROOT
 from isogloss.audio.recording import Recording
-from isogloss.corpora.timit import label_files
 from isogloss.data.alignments import read_alignment
 from isogloss.did.features.spectra import Features
 from isogloss.did.features.store import FRAMES_A_SECOND, FeatureStore
@@ -35,7 +36,7 @@ def main(workdir: Path, timit: Path) -> bool:
     to_ipa, to_classes = PhoneMap("timit"), PhoneMap("timit39")
     tokens: dict[str, list] = {name: [] for name in ("z1", "z2", "phone", "speaker", "utterance")}
     cosines = []
-    for path, place in label_files(timit):
+    for path, place in runpy.run_path(str(ROOT / "egs/timit/local/prepare.py"))["label_files"](timit):
         with Recording(path.with_suffix(".WAV" if path.suffix.isupper() else ".wav")) as recording:
             fbank = features(recording.read(0, recording.duration))["fhvae_fbank"]
         found = latents(fbank)

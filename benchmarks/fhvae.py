@@ -14,7 +14,8 @@ from isogloss.did.fhvae.latents import Latents
 from isogloss.did.fhvae.network import Description, Fhvae
 from isogloss.did.fhvae.training import LowerBound
 from isogloss.neural.cores import on_cores
-from isogloss.pipeline.conf import Conf
+from isogloss.pipeline.settings import all_settings
+from isogloss.settings.conf import Conf
 from timing import machine, race, verdict
 
 TARGET = 2.0
@@ -23,7 +24,7 @@ BINS, STEPS, UTTERANCES, FRAMES = 80, 4, 4, 1000
 
 def main() -> bool:
     print(machine())
-    settings = Conf().resolve().fhvae
+    settings = all_settings(Conf()).fhvae
     model = LowerBound(network := Fhvae(BINS, settings.shape), settings.table_rows, settings)
     optimizer = torch.optim.Adam(model.parameters(), 1e-4, fused=True)
     size = settings.batch_size

@@ -20,12 +20,14 @@ from transformers import Trainer, TrainingArguments, Wav2Vec2FeatureExtractor, W
 import isogloss.neural.training  # noqa: F401  (so that no contestant's imports are timed)
 from encoder_inputs import save_random
 from isogloss.audio.recording import SAMPLE_RATE
+from isogloss.audio.utterances import load_utterances
 from isogloss.data.datadir import DataDir
 from isogloss.neural.devices import has_native_bf16, pick_device
-from isogloss.pipeline.conf import Conf
+from isogloss.pipeline.settings import all_settings
 from isogloss.recognizer.settings import RecognizerSettings
 from isogloss.recognizer.tuning import Tuning
-from isogloss.runtime.machine import Hardware
+from isogloss.runtime.jobs import Hardware, Job
+from isogloss.settings.conf import Conf
 from timing import machine, race, verdict
 
 FROZEN, TRAINED, PHONES, BATCH = 8, 2, 40, 4
@@ -88,8 +90,8 @@ def stock_script(encoder: str, train: DataDir, dev: DataDir, epochs: int, gpus: 
 
 def with_isogloss(sets: Path, settings: RecognizerSettings, gpus: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        tuning = Tuning(sets, settings, Path(scratch))
-        tuning.cache_frames(gpus)
+        tuning = Tuning(load_utterances(sets / "train"), load_utterances(sets / "dev"), settings, Path(scratch))
+        tuning.cache_frames(Job(gpus=gpus))
         # Noise teaches nothing, so the model may rightly be refused.
         with mock.patch("isogloss.recognizer.tuning._FEWEST_EMITTED", 0):
             tuning.train(Path(scratch) / "out", seed=0, hardware=Hardware(gpus))
@@ -111,7 +113,9 @@ def main() -> bool:
             "head_width": 0,
             "speeds": [1.0],
         }
-        settings = Conf().resolve().recognizer.model_copy(update=same | {"batch_size": BATCH, "epochs": options.epochs})
+        settings = all_settings(Conf()).recognizer.model_copy(
+            update=same | {"batch_size": BATCH, "epochs": options.epochs}
+        )
         train, dev = make_set(folder / "train", 480 if gpus else 24), make_set(folder / "dev", BATCH)
         contestants = {
             "isogloss": partial(with_isogloss, folder, settings, gpus),

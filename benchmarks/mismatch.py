@@ -8,9 +8,10 @@ import tempfile
 from pathlib import Path
 from unittest import mock
 
-from isogloss.mismatch.entry import analyse_files
+from isogloss.mismatch.entry import Files, analyse_files
 from isogloss.phones.mfa import programs
-from isogloss.pipeline.conf import Conf
+from isogloss.pipeline.settings import all_settings
+from isogloss.settings.conf import Conf
 from simulation import rewriting, simulate
 from timing import Cost, machine, time_command, time_script, verdict
 
@@ -31,10 +32,10 @@ def at_scale(folder: Path, utterances: int) -> Cost:
 
 def false_alarms(folder: Path, design: tuple[int, int, int], runs: int) -> tuple[float, float]:
     """The per cent of runs with any finding, by default and under the paper's protocol. No effect is too small."""
-    settings, counts = Conf().resolve().mismatch.model_copy(update={"min_excess": 0}), [0, 0]
+    settings, counts = all_settings(Conf()).mismatch.model_copy(update={"min_excess": 0}), [0, 0]
     for seed in range(runs):
         simulate(folder, {"standard": design[0], "dialect": design[1]}, design[2], 10, {}, seed)
-        found = analyse_files(folder, folder / "canonical", folder / "recognized", None, folder / "out", settings)
+        found = analyse_files(Files(folder, folder / "canonical", folder / "recognized"), folder / "out", settings)
         counts = [counts[0] + bool(found["default"]["findings"]), counts[1] + bool(found["paper"]["unique"])]
     return 100 * counts[0] / runs, 100 * counts[1] / runs
 

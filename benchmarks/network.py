@@ -17,7 +17,8 @@ from isogloss.did.frames import Frames
 from isogloss.did.settings import NetworkSettings
 from isogloss.did.systems.network_training import NetworkTraining
 from isogloss.neural.devices import pick_device
-from isogloss.pipeline.conf import Conf
+from isogloss.pipeline.settings import all_settings
+from isogloss.settings.conf import Conf
 from timing import machine, race, verdict
 
 BINS, CLASSES, UTTERANCES, FRAMES, SEGMENT = 40, 5, 64, 1000, 600
@@ -59,7 +60,7 @@ def main() -> bool:
     gpus = parser.parse_args().ngpu
     logging.disable(logging.WARNING)
     changes = {"epochs": 1, "average": 1, "segment_frames": [SEGMENT]}
-    settings = Conf().resolve().did.network.model_copy(update=changes)
+    settings = all_settings(Conf()).did.network.model_copy(update=changes)
     with tempfile.TemporaryDirectory() as name:
         with ark_writer(folder := Path(name), "feats", folder) as add:
             for number in range(UTTERANCES):

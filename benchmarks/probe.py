@@ -11,16 +11,17 @@ import faiss
 import numpy as np
 
 import clusters
-from isogloss.pipeline.conf import Conf
+from isogloss.pipeline.settings import all_settings
 from isogloss.probe.paper import paper_results, split
 from isogloss.probe.targets import Targets
+from isogloss.settings.conf import Conf
 from timing import machine, time_command, verdict
 
 
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--chunks", type=int, default=206_120)
-    settings = Conf().resolve().probe
+    settings = all_settings(Conf()).probe
     data, vectors = clusters.embeddings(parser.parse_args().chunks, 2048, speakers=16, strengths=(0.7, 0.4, 0.3))
     with tempfile.TemporaryDirectory() as name:
         clusters.write(folder := Path(name), data, vectors)

@@ -3,6 +3,7 @@
 Where a short script or one of Kaldi's programs does the core of the same job, it is timed on the same files.
 """
 
+import shlex
 import sys
 import tempfile
 from pathlib import Path
@@ -11,7 +12,6 @@ import soundfile
 
 from isogloss.data.datadir import DataDir
 from isogloss.phones.mfa import programs
-from isogloss.pipeline.stages import STAGES
 from timing import Cost, machine, time_command, time_program, time_script, verdict
 
 # Training is cut short, since its cost is set by the number of steps rather than by the corpus.
@@ -20,7 +20,12 @@ SETTINGS = (
     *("recognizer.head_learning_rate=0.003", "fhvae.epochs=2", "fhvae.steps=20"),
     *("did.network.epochs=2", "did.network.steps=20"),
 )
+STAGES = (
+    *("download", "data", "embed", "landscape", "g2p", "train_recognizer", "recognize", "mismatch", "align", "probe"),
+    *("features", "fhvae", "train_did", "score_did", "report"),
+)
 READY, WITH_READY = "facebook/wav2vec2-base-960h", "6 recognize, a ready model"
+REPEAT = "the slowest command of a log, repeated"
 PER_UTTERANCE = ("2 embed", "6 recognize", "10 features", "11 fhvae")
 
 
@@ -28,8 +33,9 @@ def measure(work: Path, sentences: int) -> tuple[dict[str, Cost], dict[str, Cost
     """isogloss's costs, and its peers'."""
     options = [word for setting in (*SETTINGS, f"download.sentences={sentences}") for word in ("--set", setting)]
     run = "run", "--workdir", work, "--encoder", "whisper-tiny", *options
-    names = {stage.number: "fhvae" if stage.number == 11 else stage.name for stage in STAGES.values()}
-    found = {f"{n} {name}": time_command(*run, "--stage", str(n), "--stop-stage", str(n)) for n, name in names.items()}
+    found = {
+        f"{n} {name}": time_command(*run, "--stage", str(n), "--stop-stage", str(n)) for n, name in enumerate(STAGES)
+    }
     audio, did = next(work.glob("downloads/wav/*.wav")), work / "exp" / "did"
     commands = {
         "an unchanged rerun": run,
@@ -39,6 +45,9 @@ def measure(work: Path, sentences: int) -> tuple[dict[str, Cost], dict[str, Cost
         "score": ["score", did / "rich/fusion/scores", did / "test/utt2lang"],
     }
     found |= {name: time_command(*words) for name, words in commands.items()}
+    heads = [log.read_text().partition("\n")[0][2:] for log in work.glob("exp/log/*.log")]
+    repeats = (time_program("env", "-C", work, *shlex.split(head)) for head in heads)
+    found[REPEAT] = max(repeats, key=lambda cost: cost.seconds)
     data, store = work / "data" / "all", work / "dump" / "embed"
     one = DataDir({"wav.scp": {"one": str(audio)}, "utt2dur": {"one": str(soundfile.info(audio).duration)}})
     one.write(work / "one")
@@ -70,6 +79,7 @@ def main() -> bool:
             1.2,
         ),
         "seconds for --help": (large["--help"].seconds, 0.5),
+        "seconds to find a stamp current": (large[REPEAT].seconds, 0.5),
         "seconds to identify one file": (max(large[name].seconds for name in large if name.startswith("identify")), 5),
     }
     met = [verdict(name, *figures, at_most=True) for name, figures in targets.items()]

@@ -1,3 +1,4 @@
+import importlib.util
 import json
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import numpy as np
 import soundfile
 
 from isogloss import ROOT
+from isogloss.commands import steps_of
 
 ISOGLOSS = Path(sys.executable).parent / "isogloss"
 RATE = 16_000
@@ -42,8 +44,36 @@ def isogloss(*words, **options):
     return command(ISOGLOSS, *words, **options)
 
 
+def run_here(*words):
+    """A step's command in this process, where it starts sooner and can be patched."""
+    for step in steps_of(list(map(str, words))):
+        step.run()
+
+
 def utility(name, *words, **options):
     return command(ROOT / "utils" / name, *words, **options)
+
+
+def recipe_script(recipe, name="prepare"):
+    """A module of a recipe's local/, which may import those beside it."""
+    sys.path.insert(0, local := str(ROOT / "egs" / recipe / "local"))
+    try:
+        spec = importlib.util.spec_from_file_location(f"{recipe}_{name}", f"{local}/{name}.py")
+        sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+    finally:
+        sys.path.remove(local)
+    return module
+
+
+def states(done):
+    """What a run said of each line of the pipeline, such as {"embed": "up to date"}."""
+    lines = [line.split(": ", 1) for line in (done.stderr + done.stdout).splitlines() if line.startswith("stage ")]
+    return {stage.split()[2]: state for stage, state in lines}
+
+
+def due(done):
+    return {name: state for name, state in states(done).items() if not state.startswith(("up to date", "off"))}
 
 
 def tiny_checkpoint(architecture, folder):

@@ -94,6 +94,7 @@ def main(extras: list[str]) -> None:
     project = f".[{','.join(extras)}]" if extras else "."
     pins = ["--constraint", "constraints.txt"]
     run(uv, "pip", "install", "--quiet", "--compile-bytecode", "--python", VENV, *pins, "--editable", project)
+    run(VENV / "bin" / "python", "-m", "compileall", "-q", "local")
 
 
 if __name__ == "__main__":

@@ -1,186 +1,208 @@
-#!/usr/bin/env bash
-# The one staged pipeline. This script says what each stage runs; `isogloss step` decides which stages are due.
-set -euo pipefail
-root=$(CDPATH='' cd -- "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
-# shellcheck source=conf/cmd.sh
-source "$root/conf/cmd.sh"
+# shellcheck shell=bash disable=SC2154
+# The one pipeline: the order of the steps, and the paths between them. It runs in the workdir.
+# utils/run_stages.sh gives it the options, each setting as ${setting[KEY]}, and the functions and launchers used here.
 
-recipe=demo corpus='' standard_corpus='' workdir=${ISOGLOSS_WORKDIR:-} stage=0 stop_stage=report
-analyses='' encoder='' conf='' set=() nj=1 ngpu=0 num_nodes=1 cmd=$default_cmd dry_run=false
-help_message="Usage: ./run.sh [options]
-  --recipe NAME|DIR    a folder of egs/, or a recipe of your own (default: $recipe)
-  --corpus DIR         where the corpus lies; it is only read
-  --standard-corpus DIR  a separate corpus that trains the phone recogniser
-  --workdir DIR        gets data/, dump/ and exp/ (default: the recipe's folder; for \`isogloss run\`, the current one)
-  --stage N|NAME       the first stage: 0 download, 1 data, 2 embed, 3 landscape, 4 g2p,
-                       5 train_recognizer, 6 recognize, 7 mismatch, 8 align, 9 probe,
-                       10 features, 11 fhvae, 12 train_did, 13 score_did, 14 report (default: $stage)
-  --stop-stage N|NAME  the last stage (default: $stop_stage)
-  --analyses A,B       the analyses to run (default: the recipe's)
-  --encoder NAME|DIR   a short name, a hub id or a folder (default: the recipe's)
-  --conf NAME|FILE     YAML settings on top of the recipe's: a name in its conf/, or a file
-  --set KEY=VALUE      one setting, such as embed.layers=6,8; may be repeated
-  --nj N               jobs that share the encoding; one job already uses every core (default: $nj)
-  --ngpu N             GPUs to use, on each node (default: $ngpu)
-  --num-nodes N        machines that train together, with a scheduler in --cmd (default: $num_nodes)
-  --cmd CMD            slurm, or any Kaldi-style job launcher (default: $cmd)
-  --dry-run true       say which stages are due, and write nothing"
-# shellcheck source=utils/parse_options.sh
-source "$root/utils/parse_options.sh"
-if [[ $# -gt 0 ]]; then
-  echo "ERROR: unexpected argument '$1'. Options start with --; see ./run.sh --help" >&2
-  exit 1
+decoded=()
+if has keep_decoded true; then decoded=(--decoded dump/audio); fi
+audio=("${decoded[@]}" --config "$config")
+sharded=(--job "JOB/$nj" --ngpu "$ngpu" "${audio[@]}")
+
+needs() { unless "the analyses do not include $1${2:+ or $2}" has analyses "$@"; }
+needs_system() { unless "did.systems has none that takes $1" has did.inputs "$1"; }
+# Before stage 1, nothing is known to be lacking.
+lacks() { [[ -f data/all/utt2spk && ! -e data/$1 ]]; }
+
+if stage 0 download "${corpus:+--corpus gives the corpus}" \
+  "$(unless "the recipe fetches nothing" test -e "$recipe/local/download.sh")"; then
+  $local_cmd exp/log/download.log isogloss download "$recipe" downloads --config "$config"
 fi
-if [[ -n ${ISOGLOSS_ROOT:-} ]]; then "$ISOGLOSS_ROOT/utils/setup.sh"; fi
 
-options=(--recipe="$recipe" --corpus="$corpus" --workdir="$workdir" --stage="$stage" --stop-stage="$stop_stage"
-  --analyses="$analyses" --encoder="$encoder" --conf="$conf" --nj="$nj" --ngpu="$ngpu" --cmd="$cmd"
-  --num-nodes="$num_nodes" --standard-corpus="$standard_corpus" ${set[@]+"${set[@]/#/--set=}"})
-if $dry_run; then exec isogloss step plan "${options[@]}"; fi
+if stage 1 data; then
+  if is_selected && [[ -n $corpus_problem ]]; then refuse "$corpus_problem"; fi
+  $local_cmd exp/log/data.log \
+    isogloss prepare "$recipe" "${corpus:-downloads}" data ${standard_corpus:+--standard-corpus "$standard_corpus"} \
+    "${audio[@]}"
+fi
 
-workdir=$(isogloss step workdir "${options[@]}")
-# Jobs inherit this descriptor, so the lock on it lasts until the last of them ends.
-exec 9>>"$workdir/exp/.lock"
-resolved=$(isogloss step configure "${options[@]}")
-recipe_dir='' launcher=() due='' aside='' scratch='' by_ctc='' report=''
-eval "$resolved"
-cd "$workdir"
+no_audio=$(when "the corpus has no audio" lacks all/wav.scp)
+no_did=$(needs did)
+no_did=${no_did:-$(when "the corpus has too few speakers for a data/train" lacks train)}
+no_did=${no_did:-$(when "the corpus has too few speakers for a data/test" lacks test)}
+no_dictionary=$(has g2p.dictionary corpus && lacks lexicon.txt &&
+  echo "there is no dictionary: give the corpus a lexicon.txt, or set g2p.dictionary (cmudict for English)" || true)
+by_labels=false by_ctc=false
+if has align.use_labels true && ! lacks all/labels.scp; then by_labels=true; fi
+if has analyses probe && has align.aligner ctc && ! $by_labels; then by_ctc=true; fi
 
-# here LOG COMMAND...: run on this machine.
-here() { isogloss step watch "exp/log/$1.log" isogloss launch "exp/log/$1.log" "${@:2}"; }
+if stage 2 embed "$(needs landscape did)" "$(has analyses landscape || needs_system embeddings)" \
+  "$(has analyses landscape || echo "$no_did")" "$no_audio"; then
+  $decode_cmd JOB=1:"$nj" exp/log/embed.JOB.log isogloss embed data/all dump/embed --snippets "${sharded[@]}"
+fi
 
-# queued WORK JOBS GPUS: run a piece of work through --cmd, as JOBS jobs with GPUS each.
-queued() {
-  local log=exp/log/$1.JOB.log request=() threads=()
-  if [[ $3 -gt 0 ]]; then request=(--gpu "$3"); fi
-  # No scheduler keeps local jobs from crowding the GPUs.
-  if [[ $3 -gt 0 && (${launcher[0]##*/} == run.pl || ${launcher[1]:-} == launch) ]]; then request+=(--max-jobs-run "$ngpu"); fi
-  # Kaldi's run.pl starts all jobs at once, and each would take every core.
-  if [[ ${launcher[0]##*/} == run.pl ]]; then threads=("OMP_NUM_THREADS=$(($(nproc) > $2 ? $(nproc) / $2 : 1))"); fi
-  env ${threads[@]+"${threads[@]}"} isogloss step watch "$log" "${launcher[@]}" ${request[@]+"${request[@]}"} \
-    "JOB=1:$2" "$log" "$(command -v isogloss)" step work "$1" JOB
-}
+if stage 3 landscape "$(needs landscape)" "$no_audio"; then
+  $cpu_cmd JOB=1:1 exp/log/landscape.JOB.log isogloss landscape data/all dump/embed exp/landscape --config "$config"
+fi
 
-# sharded WORK: as --nj jobs, with a GPU each if there are any.
-sharded() { queued "$1" "$nj" $((ngpu > 0)); }
+if stage 4 g2p "$(needs mismatch probe)" \
+  "$($by_ctc || unless "only mismatch and CTC alignment need it" has analyses mismatch)" \
+  "$no_audio" "$(when "the corpus has no transcripts" lacks all/text)" "$no_dictionary"; then
+  $local_cmd exp/log/g2p.log isogloss g2p-sets data exp/g2p --config "$config"
+fi
 
-# trained WORK: one network, on all GPUs of all nodes.
-trained() {
-  if [[ $num_nodes -gt 1 ]]; then
-    isogloss step watch "exp/log/$1.JOB.log" isogloss step across "$1" "exp/log/$1.1.log" "${launcher[@]}"
-  else
-    queued "$1" 1 "$ngpu"
+no_sets=${off[g2p]:-$(sed -n 's/^ "skipped": "\(.*\)"$/\1/p' exp/g2p/results.json 2>/dev/null || true)}
+recognizer=${setting[recognize.model]:-exp/recognizer/model}
+
+if stage 5 train_recognizer "$no_sets" "${setting[recognize.model]:+recognize.model gives a ready one}"; then
+  if ((nj > 1)); then
+    $decode_cmd JOB=1:"$nj" exp/log/cache_frames.JOB.log \
+      isogloss train-recognizer exp/g2p/train exp/g2p/dev exp/recognizer --cache-only "${sharded[@]}"
   fi
+  $train_cmd JOB=1:1 exp/log/train_recognizer.JOB.log \
+    isogloss train-recognizer exp/g2p/train exp/g2p/dev exp/recognizer --ngpu "$ngpu" "${audio[@]}"
+fi
+
+if stage 6 recognize "$(needs mismatch)" "$no_sets"; then
+  posteriors=() scored=analysis
+  if $by_ctc; then posteriors=(--posteriors); fi
+  $decode_cmd JOB=1:"$nj" exp/log/recognize.JOB.log \
+    isogloss recognize "$recognizer" exp/g2p/analysis exp/recognize/analysis "${posteriors[@]}" "${sharded[@]}"
+  if [[ -d exp/g2p/test || ! -d exp/g2p/analysis ]]; then
+    scored='test'
+    $decode_cmd JOB=1:"$nj" exp/log/recognize_test.JOB.log \
+      isogloss recognize "$recognizer" exp/g2p/test exp/recognize/test --canonical exp/g2p/test/phones \
+      --reuse exp/recognize/analysis "${posteriors[@]}" "${sharded[@]}"
+  fi
+  now ln -sfn "$scored/results.json" exp/recognize/results.json
+fi
+
+if stage 7 mismatch "$(needs mismatch)" "$no_sets"; then
+  $cpu_cmd JOB=1:1 exp/log/mismatch.JOB.log \
+    isogloss mismatch exp/g2p/analysis exp/g2p/analysis/phones exp/recognize/analysis/text exp/mismatch \
+    --ctm exp/recognize/analysis/ctm --lexicon exp/g2p/lexicon.txt --sets exp/g2p/results.json \
+    --recognizer exp/recognize/results.json --config "$config"
+fi
+
+if stage 8 align "$(needs probe)" "$no_audio" \
+  "$($by_labels || when "the corpus has neither phone labels nor transcripts" lacks all/text)" \
+  "$($by_labels || echo "$no_dictionary")" "$(when "$no_sets" $by_ctc)"; then
+  words=()
+  if has g2p.dictionary corpus && ! $by_labels; then words+=(--dictionary data/lexicon.txt); fi
+  if ! lacks test && ! $by_labels; then words+=(--test data/test); fi
+  if $by_ctc; then
+    $decode_cmd JOB=1:"$nj" exp/log/align.JOB.log isogloss align data/all exp/align "${words[@]}" \
+      --recognizer "$recognizer" --reuse exp/recognize/analysis "${sharded[@]}"
+  else
+    $cpu_cmd JOB=1:1 exp/log/align.JOB.log isogloss align data/all exp/align "${words[@]}" "${audio[@]}"
+  fi
+fi
+
+if stage 9 quinphones "${off[align]}"; then
+  $decode_cmd JOB=1:"$nj" exp/log/quinphones.JOB.log \
+    isogloss quinphones data/all exp/align/ctm dump/quinphones "${sharded[@]}"
+fi
+
+if stage 9 probe "${off[align]}"; then
+  questions=()
+  if [[ -z ${setting[probe.questions]} && -f data/questions.hed ]]; then questions=(--questions data/questions.hed); fi
+  $cpu_cmd JOB=1:1 exp/log/probe.JOB.log isogloss probe data/all dump/quinphones exp/probe \
+    --alignment exp/align/results.json "${questions[@]}" --config "$config"
+fi
+
+target=(data/dev data/test)
+if lacks dev; then target=(data/test); fi
+
+if stage 10 channel "$(needs did)" "$(unless "channel.simulate is false" has channel.simulate true)" \
+  "$no_did" "$no_audio"; then
+  $cpu_cmd JOB=1:1 exp/log/channel.JOB.log isogloss channel "${target[@]}" dump/channel "${audio[@]}"
+fi
+if [[ -z ${off[channel]} ]]; then target=(dump/channel/data); fi
+
+if stage 10 channel_embed "${off[channel]}" "$(needs_system embeddings)"; then
+  $decode_cmd JOB=1:"$nj" exp/log/channel_embed.JOB.log \
+    isogloss embed dump/channel/data dump/channel/embed --snippets "${sharded[@]}"
+fi
+
+if stage 10 channel_phones "${off[channel]}" "$(needs_system phones)" "${off[recognize]}"; then
+  $decode_cmd JOB=1:"$nj" exp/log/channel_phones.JOB.log \
+    isogloss recognize "$recognizer" dump/channel/data dump/channel/phones/data "${sharded[@]}"
+fi
+
+if stage 10 features "$no_did" "$(needs_system features)" "$no_audio"; then
+  $cpu_cmd JOB=1:"$nj" exp/log/features.JOB.log isogloss features data/train "${target[@]}" dump/features \
+    --kind "${setting[did.kinds]// /,}" --test data/test --job "JOB/$nj" "${audio[@]}"
+fi
+
+if stage 11 fhvae "$no_did" "$(needs_system fhvae)" "$no_audio"; then
+  $train_cmd JOB=1:1 exp/log/fhvae.JOB.log isogloss train-fhvae dump/features exp/fhvae --ngpu "$ngpu" --config "$config"
+  $decode_cmd JOB=1:"$nj" exp/log/extract_fhvae.JOB.log \
+    isogloss extract exp/fhvae/model dump/features exp/fhvae --job "JOB/$nj" --ngpu "$ngpu"
+fi
+
+if stage 11 bottleneck "$no_did" "$(needs_system bottleneck)" "$no_audio"; then
+  $train_cmd JOB=1:1 exp/log/bottleneck.JOB.log \
+    isogloss train-bottleneck dump/features exp/bottleneck --ngpu "$ngpu" --config "$config"
+  $decode_cmd JOB=1:"$nj" exp/log/extract_bottleneck.JOB.log \
+    isogloss extract exp/bottleneck/model dump/features exp/bottleneck --job "JOB/$nj" --ngpu "$ngpu"
+fi
+
+if stage 11 ivectors "$no_did" "$(when "the corpus brings its own" test -f data/ivectors.ark)" \
+  "$(needs_system ivectors)" "$no_audio"; then
+  $cpu_cmd JOB=1:1 exp/log/ivectors.JOB.log isogloss train-ivectors dump/features exp/ivectors --config "$config"
+  $cpu_cmd JOB=1:1 exp/log/extract_ivectors.JOB.log isogloss extract exp/ivectors/model dump/features exp/ivectors
+fi
+
+# pass_on STAGE INPUT FOLDER: adds the stage's folder to $given, or else why it is off.
+pass_on() {
+  # Kaldi's launchers give the words to a shell.
+  if [[ -z ${off[$1]} ]]; then given+=("--$2" "$3"); else given+=(--without "$2=${off[$1]//[\$\`\"\\]/}"); fi
 }
 
-# direct WORK: light work, which is not worth a place in a queue.
-direct() { here "$1" isogloss step work "$1"; }
+if stage 12 train_did "$no_did"; then
+  given=() jobs=$((ngpu > 0 ? num_nodes : nj))
+  for name in features:dump/features fhvae:exp/fhvae bottleneck:exp/bottleneck; do
+    if has did.inputs "${name%:*}"; then pass_on "${name%:*}" "${name%:*}" "${name#*:}"; fi
+  done
+  if [[ -f data/ivectors.ark ]]; then
+    given+=(--ivectors data)
+  elif has did.inputs ivectors; then
+    pass_on ivectors ivectors exp/ivectors
+  fi
+  if has did.inputs embeddings; then pass_on embed embeddings dump/embed; fi
+  if has did.inputs phones; then pass_on recognize phones exp/recognize/analysis; fi
+  if [[ -z ${off[channel_embed]} ]]; then given+=(--channel-embeddings dump/channel/embed); fi
+  if [[ -z ${off[channel_phones]} ]]; then given+=(--channel-phones dump/channel/phones/data); fi
+  # With GPUs, each node takes its systems in turn, and trains each on all its GPUs.
+  $cuda_cmd JOB=1:"$jobs" exp/log/train_did.JOB.log \
+    isogloss train-did data exp/did "${given[@]}" --job "JOB/$jobs" --ngpu "$ngpu" --config "$config"
+fi
 
-# Each stage writes into $aside, which is moved into place once the stage is whole.
-stage_download() {
-  here download "$recipe_dir/local/download.sh" "$aside" "$scratch/recipe.json"
-}
+if stage 13 score_did "$no_did"; then
+  given=()
+  if [[ -z ${off[channel]} ]]; then given=(--simulated-channel); fi
+  $cpu_cmd JOB=1:1 exp/log/score_did.JOB.log isogloss fuse data exp/did exp/did "${given[@]}" --config "$config"
+fi
 
-stage_data() {
-  rm -rf "$scratch/listed"
-  mkdir "$scratch/listed"
-  here list "$recipe_dir/local/data.sh" "$corpus" "$scratch/listed" "$scratch/recipe.json"
-  here data isogloss step work prepare
-}
+# left_out STAGE FILE WHAT: has the report count the utterances in the file.
+left_out() { if [[ -z ${off[$1]} ]]; then given+=(--left-out "$2=$3"); fi; }
 
-stage_embed() {
-  sharded embed
-  direct archive
-}
-
-stage_landscape() {
-  queued landscape 1 0
-}
-
-stage_g2p() {
-  direct g2p
-}
-
-stage_train_recognizer() {
-  sharded cache_frames
-  trained train_recognizer
-}
-
-stage_recognize() {
-  sharded decode
-  direct transcribe
-}
-
-stage_mismatch() {
-  queued mismatch 1 0
-}
-
-stage_align() {
-  if [[ $by_ctc == True ]]; then sharded score_frames; fi
-  queued align 1 0
-}
-
-stage_quinphones() {
-  sharded embed_quinphones
-  direct archive_quinphones
-}
-
-stage_probe() {
-  queued probe 1 0
-}
-
-stage_channel() {
-  queued channel 1 0
-}
-
-stage_channel_embed() {
-  sharded channel_embed
-  direct channel_archive
-}
-
-stage_channel_phones() {
-  sharded channel_decode
-  direct channel_transcribe
-}
-
-stage_features() {
-  queued features "$nj" 0
-  direct gather_features
-}
-
-stage_fhvae() {
-  trained train_fhvae
-  sharded extract_latents
-  direct gather_latents
-}
-
-stage_bottleneck() {
-  trained train_bottleneck
-  sharded extract_bottleneck
-  direct gather_bottleneck
-}
-
-stage_ivectors() {
-  queued ivectors 1 0
-}
-
-# With GPUs, each node takes its systems in turn, and trains each on all its GPUs.
-stage_train_did() {
-  queued train_did $((ngpu > 0 ? num_nodes : nj)) "$ngpu"
-  direct gather_did
-}
-
-stage_score_did() {
-  queued score_did 1 0
-}
-
-stage_report() {
-  direct report
-}
-
-while [[ -n $due ]]; do
-  "stage_$due"
-  next=$(isogloss step next "$due")
-  eval "$next"
-done
-if [[ -n $report ]]; then echo "Report: $report"; fi
+if stage 14 report; then
+  given=()
+  pass_on landscape landscape exp/landscape
+  pass_on mismatch mismatch exp/mismatch
+  pass_on probe probe exp/probe
+  pass_on score_did did exp/did
+  if [[ -z ${off[mismatch]} ]]; then given+=(--clips exp/g2p/analysis); fi
+  if [[ -f $recipe/published.yaml ]]; then given+=(--published "$recipe/published.yaml"); fi
+  left_out embed dump/embed/dropped "not embedded"
+  left_out train_recognizer exp/recognizer/dropped "not trained on"
+  left_out recognize exp/recognize/analysis/dropped "not decoded"
+  left_out mismatch exp/mismatch/dropped "not compared"
+  left_out align exp/align/dropped "without phone times"
+  left_out quinphones dump/quinphones/skipped "or chunks that are too short to probe"
+  left_out quinphones dump/quinphones/dropped "whose chunks were not embedded"
+  left_out channel dump/channel/dropped "that did not pass the simulated channel"
+  left_out features dump/features/dropped "without frame-level features"
+  left_out score_did exp/did/left_out "of data/test that were not scored"
+  $local_cmd exp/log/report.log isogloss report data exp "${given[@]}" "${audio[@]}"
+  now echo "Report: $workdir/exp/report.html"
+fi

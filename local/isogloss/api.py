@@ -4,11 +4,12 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from isogloss.did.results import FileScores
 from isogloss.errors import IsoglossError, raise_problems
+from isogloss.mismatch.results import FindingRow, MismatchResults
 
 __all__ = ["IsoglossError", "embed", "identify", "identify_each", "mismatch", "score"]
 
@@ -29,13 +30,15 @@ def embed(
     from isogloss.data.arks import read_ark
     from isogloss.encoders.checkpoint import find_checkpoint
     from isogloss.encoders.extraction import Extraction
+    from isogloss.encoders.settings import EmbedSettings
     from isogloss.encoders.views import views_of
-    from isogloss.pipeline.conf import Conf
+    from isogloss.runtime.jobs import Job
+    from isogloss.settings.conf import Conf
 
     conf, paths, segments = Conf(), {f"{n:012d}": Path(path) for n, path in enumerate(_several(audio))}, {}
     for name, value in {"layers": [layer], "pooling": [pooling], "precision": precision}.items():
         conf.set(f"embed.{name}", value, "embed()")
-    settings, checkpoint = conf.resolve().embed, find_checkpoint(str(encoder))
+    settings, checkpoint = conf.get("embed", EmbedSettings), find_checkpoint(str(encoder))
     if len(views := views_of(checkpoint, settings.layers, settings.pooling)) > 1:
         raise IsoglossError("embed() gives one layer. Give its number, or last.")
     for key, path in paths.items():
@@ -44,7 +47,9 @@ def embed(
         except AudioError as error:
             raise IsoglossError(unusable(path, str(error))) from None
     with tempfile.TemporaryDirectory() as folder:
-        (extraction := Extraction(segments, checkpoint, views, settings.precision, Path(folder))).compute(int(gpu))
+        (extraction := Extraction(segments, checkpoint, views, settings.precision, Path(folder))).compute(
+            Job(gpus=int(gpu))
+        )
         dropped = extraction.write_arks(Path(folder), Path(folder)).dropped
         raise_problems([unusable(paths[key], reason) for key, reason in dropped.items()])
         return np.array([vector for _, vector in read_ark(Path(folder, f"{views[0]}.ark"))])
@@ -66,7 +71,7 @@ def identify_each(
     from isogloss.data.models import model_kind
 
     if model_kind(Path(model)) == "did":
-        from isogloss.did import model as did
+        from isogloss.did import identify as did
 
         return did.Identifier(Path(model), int(gpu), equal_priors).identify(map(Path, audio))
     from isogloss.classifier.identify import Identifier
@@ -74,23 +79,20 @@ def identify_each(
     return Identifier(Path(model), encoder, int(gpu), equal_priors).identify(map(Path, audio))
 
 
-def mismatch(
-    data: StrPath, canonical: StrPath, recognized: StrPath, out: StrPath, reference: str
-) -> list[dict[str, Any]]:
+def mismatch(data: StrPath, canonical: StrPath, recognized: StrPath, out: StrPath, reference: str) -> list[FindingRow]:
     """The rows of out/findings.tsv, each with its examples."""
-    from isogloss.pipeline.conf import Conf
-    from isogloss.pipeline.standalone import compare_transcriptions
+    from isogloss.commands import steps_of
+    from isogloss.runtime.text import read_record
 
-    (conf := Conf()).set("mismatch.reference", reference, "mismatch()")
-    results = compare_transcriptions(
-        Path(data), Path(canonical), Path(recognized), None, Path(out), conf.resolve().mismatch
-    )
+    [step] = steps_of(["mismatch", f"--reference={reference}", "--", *map(str, (data, canonical, recognized, out))])
+    step.run()
+    results = read_record(Path(out, "results.json"), MismatchResults)
     if not results["default"]:
         raise IsoglossError(f"no sounds were tested: {results['untested']}.")
     return list(results["default"]["findings"])
 
 
-def score(scores: StrPath, utt2lang: StrPath, against: StrPath | None = None) -> dict[str, Any]:
+def score(scores: StrPath, utt2lang: StrPath, against: StrPath | None = None) -> FileScores:
     """What `isogloss score --json` prints."""
     from isogloss.did.scoring import score_file
 

@@ -1,3 +1,3 @@
 #!/usr/bin/env bash
 # Usage: data.sh CORPUS OUT SETTINGS.json
-exec python -P -m isogloss.corpora.common_voice "$@"
+exec python "$(dirname "${BASH_SOURCE[0]}")/prepare.py" "$@"

@@ -1,3 +1,3 @@
 #!/usr/bin/env bash
 # Usage: download.sh OUT SETTINGS.json
-exec python -P -m isogloss.corpora.demo.synthesis "$@"
+exec python "$(dirname "${BASH_SOURCE[0]}")/synthesis.py" "$@"

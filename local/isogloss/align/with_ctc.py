@@ -1,50 +1,41 @@
 """Forced alignment with the phone recogniser's scores."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
 from torchaudio.functional import forced_align
 
-from isogloss.audio.segments import AudioSegment, known_segments
-from isogloss.data.checks import load_data_dir
+from isogloss.align.alignment import Alignment
+from isogloss.audio.segments import AudioSegment
+from isogloss.audio.utterances import Utterances
 from isogloss.data.ctm import Mark
-from isogloss.data.datadir import DataDir
 from isogloss.encoders.families.encoder import FRAME_SECONDS
 from isogloss.errors import IsoglossError
 from isogloss.phones.alignment import LONGEST, closest_variants, ends_of, frames_for_ctc, unit_costs
 from isogloss.phones.lexicon import Lexicon
-from isogloss.phones.maps import PhoneMap, Phones
+from isogloss.phones.maps import PhoneMap
 from isogloss.recognizer.decoding import Decoding
-from isogloss.recognizer.model import load_model
+from isogloss.recognizer.model import Model
 from isogloss.recognizer.settings import RecognizeSettings
 
 # Two spikes further apart than twice this have a pause between them.
 _REACH_FRAMES = 6
 
-type Words = Sequence[Sequence[Phones]]
-"""Each word's variants."""
-
 
 class CtcAligner:
     def __init__(
-        self, data_dir: Path, model: str, settings: RecognizeSettings, scratch: Path, decoded: Path | None = None
+        self, utterances: Utterances, model: Model, settings: RecognizeSettings, scratch: Path, reuse: Iterable[Path]
     ) -> None:
-        """`decoded` is stage 6's output, which may have the scores already."""
-        self._segments = known_segments(load_data_dir(data_dir, needed=("wav.scp", "utt2dur")))
-        self._settings, self._model = settings, load_model(model)
-        if any(len(token) > 1 for token in self._model.tokens):
+        """`reuse` has folders of `isogloss recognize --posteriors`, which may have the scores already."""
+        self._segments, self._settings, self._model = utterances.segments, settings, model
+        if any(len(token) > 1 for token in model.tokens):
             raise IsoglossError("CTC alignment needs one token for each phone. Set recognizer.units to 0.")
-        self._decoding = Decoding(self._segments.values(), self._model, settings, scratch, decoded, posteriors=True)
+        self.decoding = Decoding(self._segments.values(), model, settings, scratch, reuse, posteriors=True)
 
-    def score(self, gpus: int, job: int = 1, jobs: int = 1) -> None:
-        self._decoding.compute(gpus, job, jobs)
-
-    def align(
-        self, _data: DataDir, texts: Mapping[str, Sequence[str]], lexicon: Lexicon
-    ) -> Iterator[tuple[str, list[Mark] | str]]:
+    def align(self, texts: Mapping[str, Sequence[str]], lexicon: Lexicon) -> Iterator[tuple[str, Alignment | str]]:
         """Once all is scored. Tokens that map to one phone pool their probability, and the rest join the blank."""
         to_phones = PhoneMap(self._settings.phone_map)
         heard = [to_phones(token)[-1:] or ("",) for token in self._model.tokens]
@@ -56,20 +47,16 @@ class CtcAligner:
         owners: dict[AudioSegment, list[str]] = {}
         for utterance in texts:
             owners.setdefault(self._segments[utterance], []).append(utterance)
-        for segment, posteriors in self._decoding.results():
+        for segment, posteriors in self.decoding.results():
             for utterance in owners.get(segment, []):
                 if isinstance(posteriors, str):
                     yield utterance, posteriors
                 else:
-                    yield (
-                        utterance,
-                        _align(
-                            np.log(posteriors @ pooling + 1e-8), names, [lexicon[word] for word in texts[utterance]]
-                        ),
-                    )
+                    yield utterance, _align(np.log(posteriors @ pooling + 1e-8), names, texts[utterance], lexicon)
 
 
-def _align(scores: np.ndarray, names: list[str], words: Words) -> list[Mark] | str:
+def _align(scores: np.ndarray, names: list[str], text: Sequence[str], lexicon: Lexicon) -> Alignment | str:
+    words = [lexicon[word] for word in text]
     number = {name: code for code, name in enumerate(names)}
     variants = [[number[phone] for phone in variant] for word in words for variant in word]
     if (total := sum(map(len, variants))) > LONGEST:
@@ -77,7 +64,8 @@ def _align(scores: np.ndarray, names: list[str], words: Words) -> list[Mark] | s
     ends = ends_of(variants), ends_of(words)
     said = np.array([code for code, _ in itertools.groupby(scores.argmax(1)) if code], np.int32)
     picks = closest_variants(np.concatenate(variants, dtype=np.int32), ends[0], ends[1], said, unit_costs(len(names)))
-    targets = [code for index in ends[1][:-1] + picks for code in variants[index]]
+    chosen = [variants[index] for index in ends[1][:-1] + picks]
+    targets = list(itertools.chain(*chosen))
     if len(scores) < frames_for_ctc(targets):
         return f"too short for its {len(targets)} phones"
     path = forced_align(torch.from_numpy(scores)[None], torch.tensor([targets]))[0][0].numpy()
@@ -87,4 +75,6 @@ def _align(scores: np.ndarray, names: list[str], words: Words) -> list[Mark] | s
     first = np.maximum(np.append(0, middles), starts - _REACH_FRAMES)
     last = np.minimum(np.append(middles, len(path)), stops + 1 + _REACH_FRAMES)
     times = zip((first * FRAME_SECONDS).tolist(), (last * FRAME_SECONDS).tolist(), strict=True)
-    return [Mark(names[code], *own) for code, own in zip(targets, times, strict=True)]
+    phones = [Mark(names[code], *span) for code, span in zip(targets, times, strict=True)]
+    edges = zip(text, itertools.pairwise(ends_of(chosen)), strict=True)
+    return Alignment(phones, [Mark(word, phones[a].start, phones[b - 1].end) for word, (a, b) in edges])

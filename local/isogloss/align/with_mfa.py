@@ -6,11 +6,11 @@ from pathlib import Path
 
 import soundfile
 
+from isogloss.align.alignment import Alignment
 from isogloss.audio.recording import SAMPLE_RATE, AudioError
-from isogloss.audio.segments import SegmentReader, known_segments
-from isogloss.data.alignments import read_alignment
-from isogloss.data.ctm import Mark
-from isogloss.data.datadir import DataDir
+from isogloss.audio.segments import SegmentReader
+from isogloss.audio.utterances import Utterances
+from isogloss.data.tiers import read_textgrid
 from isogloss.phones import mfa
 from isogloss.phones.lexicon import Lexicon, write_lexicon
 from isogloss.runtime.machine import core_count
@@ -28,15 +28,16 @@ _SCHEDULE = {
 
 
 def align_with_mfa(
-    data: DataDir, texts: Mapping[str, Sequence[str]], lexicon: Lexicon, model: str | None, scratch: Path
-) -> Iterator[tuple[str, list[Mark] | str]]:
+    utterances: Utterances, model: str | None, scratch: Path, texts: Mapping[str, Sequence[str]], lexicon: Lexicon
+) -> Iterator[tuple[str, Alignment | str]]:
     """MFA sees only plain names for files, speakers and words, so that its normalisation can change nothing."""
+    data, segments, _ = utterances
     word_names = {word: _plain_name(number) for number, word in enumerate(sorted(lexicon))}
     speakers = {name: f"s{number}" for number, name in enumerate(sorted(set(data["utt2spk"].values())))}
     places = {u: Path(speakers[data["utt2spk"][u]], f"u{number}") for number, u in enumerate(sorted(texts))}
-    segments, failures = known_segments(data), {}
+    spellings, failures = {name: word for word, name in word_names.items()}, {}
     with tempfile.TemporaryDirectory(dir=scratch) as private, SegmentReader() as reader:
-        folder = Path(private)
+        folder = Path(private).resolve()
         for utterance, place in places.items():
             try:
                 samples = reader.read(segments[utterance])
@@ -51,8 +52,14 @@ def align_with_mfa(
             grid = folder / "aligned" / f"{place}.TextGrid"
             yield (
                 utterance,
-                read_alignment(grid) if grid.exists() else failures.get(utterance, "MFA could not align it"),
+                _read(grid, spellings) if grid.exists() else failures.get(utterance, "MFA could not align it"),
             )
+
+
+def _read(grid: Path, spellings: Mapping[str, str]) -> Alignment:
+    tiers = {tier.name: tier.marks for tier in read_textgrid(grid)}
+    words = [mark._replace(token=spellings[mark.token]) for mark in tiers["words"] if mark.token in spellings]
+    return Alignment(tiers["phones"], words)
 
 
 def _run(folder: Path, model: str | None) -> None:

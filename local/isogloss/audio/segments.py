@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import soxr
 
-from isogloss.audio import copies as decoded
+from isogloss.audio.copies import Source, keep, open_source
 from isogloss.audio.recording import SAMPLE_RATE, AudioError, Recording
 from isogloss.data.datadir import DataDir
 from isogloss.runtime.machine import core_count
@@ -27,14 +28,16 @@ class AudioSegment(NamedTuple):
     channel: int | None = None
     speed: float = 1.0
     """Above 1 it is played faster and higher, as a tape would be."""
+    copies: Path | None = None
+    """Where decoded copies of recordings are kept."""
 
     @property
     def seconds(self) -> float:
         return self.end - self.start
 
     @property
-    def source(self) -> decoded.Source:
-        return self.location, self.channel
+    def source(self) -> Source:
+        return Source(self.location, self.channel, self.copies)
 
     def cut(self, parts: int, seconds: float | None = None) -> list[AudioSegment]:
         """Consecutive parts that last `seconds` each, or share the whole equally."""
@@ -56,20 +59,24 @@ class Survey:
     """By recording."""
 
 
-def survey(data: DataDir) -> Survey:
+def survey(data: DataDir, copies: Path | None = None) -> Survey:
     """Open each recording once, to give every utterance its true times or a reason for leaving it out."""
     channels: dict[str, set[int | None]] = {recording: set() for recording in data["wav.scp"]}
     for row in (rows := list(map(data.segment, data.utterances))):
         channels[row.recording].add(row.channel)
     with ThreadPoolExecutor(core_count()) as pool:
-        opened = dict(zip(channels, pool.map(_header, data["wav.scp"].values(), channels.values()), strict=True))
+        opened = dict(
+            zip(channels, pool.map(partial(_header, copies), data["wav.scp"].values(), channels.values()), strict=True)
+        )
     found = Survey(headers={name: header for name, header in opened.items() if isinstance(header, Header)})
     for utterance, (recording, start, end, channel) in zip(data.utterances, rows, strict=True):
         header = opened[recording]
         if isinstance(header, str):
             found.dropped[utterance] = header
             continue
-        segment = AudioSegment(data["wav.scp"][recording], start, min(end or header.duration, header.duration), channel)
+        segment = AudioSegment(
+            data["wav.scp"][recording], start, min(end or header.duration, header.duration), channel, copies=copies
+        )
         if (end or 0) > header.duration + _LONGEST_OVERRUN or start >= header.duration:
             found.dropped[utterance] = f"it lies past the end of {recording}, which lasts {header.duration:.2f} s"
         elif reason := too_short(segment.seconds):
@@ -79,13 +86,13 @@ def survey(data: DataDir) -> Survey:
     return found
 
 
-def known_segments(data: DataDir) -> dict[str, AudioSegment]:
+def known_segments(data: DataDir, copies: Path | None = None) -> dict[str, AudioSegment]:
     """The segments of a data dir that has been surveyed, and so has utt2dur."""
     segments = {}
     for utterance in data.utterances:
         recording, start, end, channel = data.segment(utterance)
         end = end or start + float(data["utt2dur"][utterance])
-        segments[utterance] = AudioSegment(data["wav.scp"][recording], start, end, channel)
+        segments[utterance] = AudioSegment(data["wav.scp"][recording], start, end, channel, copies=copies)
     return segments
 
 
@@ -125,7 +132,7 @@ class SegmentReader:
             self.close()
             self._location = segment.location
         if segment.channel not in self._by_channel:
-            self._by_channel[segment.channel] = decoded.open_source(*segment.source)
+            self._by_channel[segment.channel] = open_source(segment.source)
         recording, channel = self._by_channel[segment.channel]
         samples = recording.read(segment.start, segment.end, channel)
         if segment.speed != 1:
@@ -145,14 +152,15 @@ class SegmentReader:
         return [clips[segment] for segment in segments]
 
 
-def _header(location: str, channels: Iterable[int | None]) -> Header | str:
+def _header(copies: Path | None, location: str, channels: Iterable[int | None]) -> Header | str:
     try:
         with Recording(location) as recording:
             # A cut-off MP3 or FLAC keeps its header, and shows only at the end.
             recording.read(max(recording.duration - 0.25, 0), recording.duration)
             # A command has already done all its work.
             for channel in channels if recording.is_command else ():
-                decoded.keep(recording, location, channel)
+                if copy := Source(location, channel, copies).copy:
+                    keep(recording, channel, copy)
             return Header(recording.duration, recording.rate)
     except AudioError as error:
         return str(error)

@@ -12,13 +12,13 @@ def cut_snippets(segment: AudioSegment, seconds: float) -> list[AudioSegment]:
     return segment.cut(count, seconds) if count else [segment]
 
 
-def snippet_dir(data: DataDir, segments: Mapping[str, AudioSegment], seconds: float) -> DataDir:
-    """A data dir of snippets. utt2uniq leads back to each one's utterance, and so to its labels."""
+def snippet_dir(data: DataDir, segments: Mapping[str, AudioSegment], seconds: float | None) -> DataDir:
+    """A data dir of snippets, or of whole utterances. utt2uniq leads back to each one's utterance and its labels."""
     recording = data.owners(Key.RECORDING)
     rows, sources = {}, {}
     for utterance, segment in segments.items():
-        for index, snippet in enumerate(cut_snippets(segment, seconds)):
-            name = f"{utterance}-{index:04d}"
+        for index, snippet in enumerate(cut_snippets(segment, seconds) if seconds else [segment]):
+            name = f"{utterance}-{index:04d}" if seconds else utterance
             rows[name] = str(Segment(recording[utterance], snippet.start, snippet.end, snippet.channel))
             sources[name] = utterance
     locations = {recording[utterance]: data["wav.scp"][recording[utterance]] for utterance in segments}

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from pydantic import BaseModel
@@ -12,7 +12,10 @@ from safetensors.numpy import load_file, save
 from scipy.special import softmax
 
 from isogloss.data.models import damaged, read_description, write_description
+from isogloss.encoders.checkpoint import EncoderDescription
+from isogloss.encoders.store import StoreDescription
 from isogloss.encoders.views import View
+from isogloss.runtime.provenance import Provenance
 from isogloss.stats.calibration import LengthScale
 
 if TYPE_CHECKING:
@@ -25,7 +28,7 @@ class Description(BaseModel):
     format_version: int = FORMAT_VERSION
     kind: Literal["landscape"] = "landscape"
     varieties: list[str]
-    encoder: dict[str, str | None]
+    encoder: EncoderDescription
     views: list[View]
     snippet_seconds: float
     min_speech: float
@@ -34,7 +37,7 @@ class Description(BaseModel):
     members: dict[str, float]
     speaker_disjoint: bool
     """Whether the calibration was fitted on speakers that the classifiers had not heard."""
-    provenance: dict[str, Any]
+    provenance: Provenance
 
 
 @dataclass
@@ -48,12 +51,11 @@ class Model:
         cls,
         selection: Selection,
         varieties: list[str],
-        embeddings: dict[str, Any],
+        embeddings: StoreDescription,
         min_speech: float,
         speaker_disjoint: bool,
-        provenance: dict[str, Any],
+        provenance: Provenance,
     ) -> Model:
-        """`embeddings` is the store's description."""
         final = selection.final
         description = Description(
             varieties=varieties,

@@ -8,6 +8,7 @@ import numpy as np
 from isogloss.data.datadir import DataDir, Key
 from isogloss.data.splits import independent_units
 from isogloss.encoders.store import Store
+from isogloss.errors import IsoglossError
 
 
 class Labels(NamedTuple):
@@ -42,15 +43,19 @@ class Sample:
 
     @classmethod
     def load(cls, data: DataDir, store: Store) -> Sample:
+        """The store's snippets of the utterances in `data`."""
         snippets = store.snippets
-        names = snippets.utterances
+        stored = snippets.utterances
+        rows = [row for row, name in enumerate(stored) if snippets["utt2uniq"][name] in data["utt2spk"]]
+        if not (names := [stored[row] for row in rows]):
+            raise IsoglossError(f"{store.folder} holds no utterance of the data dir. Give its own embeddings.")
         utterances = [snippets["utt2uniq"][name] for name in names]
         owners = (data["utt2lang"], data["utt2spk"], data.owners(Key.RECORDING), independent_units(data))
         variety, speaker, recording, unit = (Labels.of([owner[name] for name in utterances]) for owner in owners)
         seconds = np.array([(segment.end or 0) - segment.start for segment in map(snippets.segment, names)])
         speech = np.array([float(snippets["utt2speech"][name]) for name in names])
         groups = data.tables.get("lang2group", {})
-        return cls(np.arange(len(names)), np.array(names), seconds, speech, variety, speaker, recording, unit, groups)
+        return cls(np.array(rows), np.array(names), seconds, speech, variety, speaker, recording, unit, groups)
 
     def __len__(self) -> int:
         return len(self.rows)

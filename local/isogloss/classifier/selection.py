@@ -8,9 +8,9 @@ import numpy as np
 
 from isogloss.classifier.linear import Affine, FoldedRidge, logistic_regression
 from isogloss.classifier.sample import Sample
+from isogloss.classifier.settings import ClassifierSettings
 from isogloss.classifier.validation import Candidate, Choice, Fit, InnerValidation
 from isogloss.encoders.views import View
-from isogloss.landscape.settings import LandscapeSettings
 from isogloss.runtime.parallel import parallel_map
 from isogloss.runtime.progress import Progress
 
@@ -33,7 +33,7 @@ def select(
     folds: np.ndarray,
     views: Sequence[View],
     load: LoadView,
-    settings: LandscapeSettings,
+    settings: ClassifierSettings,
     nested: bool = True,
 ) -> Selection:
     """Folds count from 0, and each variety is in three or more. Each core holds one view at a time.

@@ -1,7 +1,6 @@
 """The landscape's classifier as one system among others: trained on given utterances, and scoring all."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -9,22 +8,22 @@ from isogloss.classifier.folds import speaker_folds, spread_thin_varieties, usab
 from isogloss.classifier.model import Model
 from isogloss.classifier.sample import Labels, Sample, cell_means
 from isogloss.classifier.selection import select
-from isogloss.data.checks import load_data_dir
+from isogloss.classifier.settings import ClassifierSettings
+from isogloss.data.datadir import DataDir
 from isogloss.encoders.store import Store
-from isogloss.landscape.settings import LandscapeSettings
+from isogloss.runtime.provenance import Provenance
 
 
 def train_and_score(
-    data_dir: Path,
+    data: DataDir,
     store: Store,
-    settings: LandscapeSettings,
+    settings: ClassifierSettings,
     seed: int,
-    provenance: dict[str, Any],
+    provenance: Provenance,
     training: list[str],
     out: Path,
 ) -> tuple[list[str], dict[str, np.ndarray]]:
     """The varieties that it could learn, and the scores of each utterance with speech. The model goes into `out`."""
-    data = load_data_dir(data_dir, needed=("utt2spk", "utt2lang"))
     everything = Sample.load(data, store)
     utterance = Labels.of([store.snippets["utt2uniq"][name] for name in everything.snippets])
     chosen = np.isin(utterance.names, training)[utterance.codes]
@@ -39,7 +38,7 @@ def train_and_score(
     model = Model.of(selection, sample.variety.names, store.description, settings.min_speech, disjoint, provenance)
     model.save(out)
     spoken = everything.speech >= settings.min_speech
-    scores, scored = model.scores(store.vectors)[spoken], Labels.of(utterance.values[spoken])
+    scores, scored = model.scores(store.vectors)[everything.rows[spoken]], Labels.of(utterance.values[spoken])
     means = cell_means(scores, scored.codes, everything.seconds[spoken])
     scale = model.description.length_scale(np.bincount(scored.codes, everything.seconds[spoken]))
     return sample.variety.names, dict(zip(scored.names, means * scale[:, None], strict=True))

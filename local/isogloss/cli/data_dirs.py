@@ -3,8 +3,9 @@
 from argparse import Namespace
 from pathlib import Path
 
-from isogloss.cli.arguments import Commands, add_command, whole_number
+from isogloss.cli.arguments import Commands, add_command
 from isogloss.errors import IsoglossError
+from isogloss.steps.arguments import whole_number
 
 
 def add_commands(commands: Commands) -> None:

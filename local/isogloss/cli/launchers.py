@@ -1,10 +1,11 @@
-"""`isogloss launch` and `isogloss slurm`: job launchers with the options of Kaldi's."""
+"""`isogloss launch`, `slurm` and `nodes`: job launchers with the options of Kaldi's."""
 
 from argparse import REMAINDER, SUPPRESS, Namespace
 from pathlib import Path
 
 from isogloss import ROOT
-from isogloss.cli.arguments import Commands, add_command, whole_number
+from isogloss.cli.arguments import Commands, add_command
+from isogloss.steps.arguments import whole_number
 
 
 def add_commands(commands: Commands) -> None:
@@ -21,6 +22,21 @@ def add_commands(commands: Commands) -> None:
         parser.add_argument("--num_threads", dest="ignored", help=SUPPRESS)
         parser.add_argument("--config", type=Path, default=ROOT / "conf" / "slurm.conf", help="sbatch's options")
         parser.add_argument("words", nargs=REMAINDER, metavar="[JOB=1:N] LOG COMMAND")
+    parser = add_command(commands, "nodes", _nodes)
+    parser.add_argument("--cmd", required=True, help="a scheduler's launcher")
+    parser.add_argument("--num-nodes", type=whole_number(2), required=True, metavar="N")
+    parser.add_argument("--gpu", type=whole_number(0), default=0, metavar="N", help="on each node")
+    parser.add_argument("log", type=Path, metavar="LOG")
+    parser.add_argument("command", nargs=REMAINDER, metavar="COMMAND")
+
+
+def _nodes(options: Namespace) -> None:
+    """Run a training command on several machines together, through ESPnet's launcher."""
+    from isogloss.pipeline.nodes import launch_on_nodes
+    from isogloss.pipeline.submit import find_launcher
+
+    launcher = find_launcher(options.cmd, options.num_nodes)
+    launch_on_nodes(launcher, options.log, options.num_nodes, options.gpu, options.command)
 
 
 def _launch(options: Namespace) -> None:

@@ -3,29 +3,36 @@
 import os
 import sys
 from argparse import REMAINDER, ArgumentParser, Namespace
-from pathlib import Path
 from typing import NoReturn
 
 from isogloss import ROOT, __version__
-from isogloss.cli import analyses, data_dirs, launchers, steps
+from isogloss import commands as steps
+from isogloss.cli import data_dirs, launchers, queries, workdirs
 from isogloss.cli.arguments import add_command
 from isogloss.errors import run_command
+from isogloss.runtime.machine import path_with_own_python
 
 
 def main() -> NoReturn:
     # The pipeline parses its own options, in Kaldi's way.
     if sys.argv[1:2] == ["run"]:
         run_command(lambda: _run(sys.argv[2:]))
+    if sys.argv[1:] and sys.argv[1] in steps.names():
+        run_command(lambda: _run_steps(sys.argv[1:]))
     options = _parser().parse_args()
     run_command(lambda: options.handler(options))
 
 
 def _parser() -> ArgumentParser:
-    parser = ArgumentParser(prog="isogloss", description="Kaldi-style recipes for dialect speech.")
+    parser = ArgumentParser(
+        prog="isogloss", description="Kaldi-style recipes for dialect speech.", suggest_on_error=True
+    )
     parser.add_argument("--version", action="version", version=f"isogloss {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     commands.add_parser("run", help="Run a recipe in the current folder, with the options of ./run.sh.")
-    analyses.add_commands(commands)
+    for name in steps.names():
+        commands.add_parser(name, help=steps.summary(name))
+    queries.add_commands(commands)
     add_command(commands, "install-mfa", _install_mfa)
     add_command(commands, "new-recipe", _new_recipe).add_argument("name", metavar="NAME|DIR")
     smoke_test = add_command(commands, "smoke-test", _smoke_test)
@@ -33,15 +40,20 @@ def _parser() -> ArgumentParser:
     smoke_test.add_argument("options", nargs=REMAINDER, help="for the run")
     data_dirs.add_commands(commands)
     launchers.add_commands(commands)
-    steps.add_commands(commands)
+    workdirs.add_commands(commands)
     return parser
 
 
 def _run(arguments: list[str]) -> None:
-    script = ROOT / "utils" / "pipeline.sh"
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
+    script = ROOT / "utils" / "run_stages.sh"
+    path = path_with_own_python()
     environment = {name: value for name, value in os.environ.items() if name != "ISOGLOSS_ROOT"}
     os.execvpe("bash", ["bash", str(script), *arguments], environment | {"PATH": path, "ISOGLOSS_WORKDIR": os.getcwd()})
+
+
+def _run_steps(words: list[str]) -> None:
+    for step in steps.steps_of(words):
+        step.run()
 
 
 def _install_mfa(_options: Namespace) -> None:

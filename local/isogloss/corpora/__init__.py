@@ -1,1 +1,1 @@
-"""Data preparation, one module per corpus."""
+"""Stages 0 and 1, and the helpers that each recipe's local/ scripts build on."""

@@ -3,12 +3,11 @@
 import logging
 import shutil
 from pathlib import Path
-from typing import Any
 
-from isogloss.audio import copies as decoded
+from isogloss.audio.copies import Source, forget_all_but
 from isogloss.audio.segments import Survey, survey
 from isogloss.corpora.settings import DataSettings
-from isogloss.data.audit import audit
+from isogloss.data.audit import Audit, audit
 from isogloss.data.checks import load_data_dir
 from isogloss.data.datadir import DataDir, format_seconds
 from isogloss.data.dropped import record_dropped
@@ -21,14 +20,14 @@ SHARED_FILES = ("lexicon.txt", "questions.hed", "ivectors.ark")
 log = logging.getLogger(__name__)
 
 
-def prepare_corpus(listed: Path, out: Path, settings: DataSettings, seed: int) -> None:
+def prepare_corpus(listed: Path, out: Path, settings: DataSettings, seed: int, copies: Path | None) -> None:
     """Writes out/{all,train,dev,test,dropped,excluded,audit.json}.
 
     `listed` may name utterances that it lacks: in `dropped` if they are faulty, in `excluded` if by choice. It may
     also hold the SHARED_FILES, a names.tsv, a second listing in standard/, and an empty file `no_audio` in place of
     wav.scp.
     """
-    findings, sources = _prepare(listed, out, settings, seed)
+    findings, sources = _prepare(listed, out, settings, seed, copies)
     log.info("%d utterances, %d speakers, %.2f hours", findings["utterances"], findings["speakers"], findings["hours"])
     for check in findings["checks"]:
         if check["warning"]:
@@ -37,18 +36,21 @@ def prepare_corpus(listed: Path, out: Path, settings: DataSettings, seed: int) -
         if (listed / name).exists():
             shutil.copyfile(listed / name, out / name)
     if (listed / "standard").exists():
-        sources |= _prepare(listed / "standard", out / "standard", settings, seed)[1]
-    decoded.forget_all_but(sources)
+        sources |= _prepare(listed / "standard", out / "standard", settings, seed, copies)[1]
+    if copies:
+        forget_all_but(sources, copies)
 
 
-def _prepare(listed: Path, out: Path, settings: DataSettings, seed: int) -> tuple[dict[str, Any], set[decoded.Source]]:
+def _prepare(
+    listed: Path, out: Path, settings: DataSettings, seed: int, copies: Path | None
+) -> tuple[Audit, set[Source]]:
     has_audio = not (listed / "no_audio").exists()
     data = load_data_dir(listed, needed=["wav.scp"] * has_audio + ["utt2spk", "utt2lang"])
     unlisted, excluded = (read_table(listed / n) if (listed / n).exists() else {} for n in ("dropped", "excluded"))
     write_table(out / "excluded", excluded)
     if excluded:
         log.warning("The recipe's settings exclude %d utterances; the file `excluded` lists them", len(excluded))
-    found = survey(data) if has_audio else Survey()
+    found = survey(data, copies) if has_audio else Survey()
     dropped = unlisted | found.dropped
     record_dropped(out / "dropped", dropped, len(unlisted) + len(data.utterances), settings.max_failed)
     data = _with_true_times(data.subset(found.segments), found) if has_audio else data

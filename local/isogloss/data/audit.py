@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from statistics import median
-from typing import Any, NamedTuple
+from typing import TypedDict
 
 import numpy as np
 from scipy import stats
@@ -20,13 +20,31 @@ type Cell = tuple[str, str]
 """A variety and one of its speakers."""
 
 
-class Check(NamedTuple):
+class Check(TypedDict):
     name: str
     warning: bool
     message: str
 
 
-def audit(data: DataDir, splits: Mapping[str, DataDir], rates: Mapping[str, int], few_speakers: int) -> dict[str, Any]:
+class VarietySize(TypedDict):
+    name: str
+    group: str | None
+    speakers: int
+    utterances: int
+    minutes: float
+
+
+class Audit(TypedDict):
+    utterances: int
+    speakers: int
+    hours: float
+    varieties: list[VarietySize]
+    splits: dict[str, int]
+    """The speakers in each."""
+    checks: list[Check]
+
+
+def audit(data: DataDir, splits: Mapping[str, DataDir], rates: Mapping[str, int], few_speakers: int) -> Audit:
     """`rates` holds each recording's sample rate. Tests count speakers, since utterances are not independent."""
     cells: dict[Cell, list[str]] = {}
     for utterance in data.utterances:
@@ -39,7 +57,7 @@ def audit(data: DataDir, splits: Mapping[str, DataDir], rates: Mapping[str, int]
     varieties = _varieties(data, seconds)
     checks = [
         _speaker_counts(data, varieties, few_speakers),
-        *_shared_between_splits(splits),
+        *(_shared_between_splits(splits) if splits else ()),
         _category_check("sample rate", rate),
         _category_check("sex", sex),
         _duration_check({cell: median(own) for cell, own in seconds.items()}),
@@ -50,12 +68,12 @@ def audit(data: DataDir, splits: Mapping[str, DataDir], rates: Mapping[str, int]
         "hours": sum(map(sum, seconds.values())) / 3600,
         "varieties": varieties,
         "splits": {name: len(set(split["utt2spk"].values())) for name, split in splits.items()},
-        "checks": [check._asdict() for check in checks],
+        "checks": checks,
     }
 
 
-def _varieties(data: DataDir, seconds: Mapping[Cell, list[float]]) -> list[dict[str, Any]]:
-    rows: dict[str, dict[str, Any]] = {}
+def _varieties(data: DataDir, seconds: Mapping[Cell, list[float]]) -> list[VarietySize]:
+    rows: dict[str, VarietySize] = {}
     for (variety, _), own in sorted(seconds.items()):
         group = data.tables.get("lang2group", {}).get(variety)
         row = rows.setdefault(variety, {"name": variety, "group": group, "speakers": 0, "utterances": 0, "minutes": 0})
@@ -65,13 +83,21 @@ def _varieties(data: DataDir, seconds: Mapping[Cell, list[float]]) -> list[dict[
     return list(rows.values())
 
 
-def _speaker_counts(data: DataDir, varieties: list[dict[str, Any]], few: int) -> Check:
+def _speaker_counts(data: DataDir, varieties: list[VarietySize], few: int) -> Check:
     if unknown := data.unknown_speakers:
         some = f" for {unknown:,} utterances" * (unknown < len(data["utt2spk"]))
-        return Check("speakers", True, f"Speakers are unknown{some}, so one voice may be in training and test data.")
+        return Check(
+            name="speakers",
+            warning=True,
+            message=f"Speakers are unknown{some}, so one voice may be in training and test data.",
+        )
     if thin := [f"{row['name']} ({row['speakers']})" for row in varieties if row["speakers"] < few]:
-        return Check("speakers", True, f"Fewer than {few} speakers, so variety and voice blur: {_some(thin)}.")
-    return Check("speakers", False, f"Every variety has at least {few} speakers.")
+        return Check(
+            name="speakers",
+            warning=True,
+            message=f"Fewer than {few} speakers, so variety and voice blur: {_some(thin)}.",
+        )
+    return Check(name="speakers", warning=False, message=f"Every variety has at least {few} speakers.")
 
 
 def _shared_between_splits(splits: Mapping[str, DataDir]) -> Iterator[Check]:
@@ -91,22 +117,22 @@ def _shared_between_splits(splits: Mapping[str, DataDir]) -> Iterator[Check]:
                     count = sum(value in shared for value in own)
                     overlaps.append(f"{count} of {len(own)} {name} utterances share their {what[:-1]} with {earlier}")
         if overlaps:
-            yield Check(f"shared {what}", True, f"{'; '.join(overlaps)}.")
+            yield Check(name=f"shared {what}", warning=True, message=f"{'; '.join(overlaps)}.")
         elif what == "speakers" and not all(split.has_speaker_labels for split in splits.values()):
-            yield Check("shared speakers", False, "Not fully checked: some speakers are unknown.")
+            yield Check(name="shared speakers", warning=False, message="Not fully checked: some speakers are unknown.")
         elif any(held.values()):
-            yield Check(f"shared {what}", False, f"The splits share no {what}.")
+            yield Check(name=f"shared {what}", warning=False, message=f"The splits share no {what}.")
         else:
-            yield Check(f"shared {what}", False, "Not checked: the corpus has no transcripts.")
+            yield Check(name=f"shared {what}", warning=False, message="Not checked: the corpus has no transcripts.")
 
 
 def _category_check(name: str, value_of: Mapping[Cell, str]) -> Check:
     if not value_of:
-        return Check(name, False, f"Not checked: the corpus does not give {name}.")
+        return Check(name=name, warning=False, message=f"Not checked: the corpus does not give {name}.")
     found = stats.contingency.crosstab([variety for variety, _ in value_of], list(value_of.values()))
     (varieties, values), table = found.elements, found.count
     if min(table.shape) < 2:
-        return Check(name, False, f"Only one {name if len(values) < 2 else 'variety'} occurs.")
+        return Check(name=name, warning=False, message=f"Only one {name if len(values) < 2 else 'variety'} occurs.")
     method = stats.MonteCarloMethod(rng=np.random.default_rng(0))
     test = stats.chi2_contingency(table, correction=False, method=method)
     strength = stats.contingency.association(table, correction=False)
@@ -124,9 +150,9 @@ def _duration_check(seconds: Mapping[Cell, float]) -> Check:
     for (variety, _), typical in seconds.items():
         by_variety.setdefault(variety, []).append(typical)
     if not any(seconds.values()):
-        return Check("duration", False, "Not checked: the corpus does not give durations.")
+        return Check(name="duration", warning=False, message="Not checked: the corpus does not give durations.")
     if len(by_variety) < 2 or max(seconds.values()) < 1.1 * min(seconds.values()):
-        return Check("duration", False, "Utterance duration hardly varies between varieties.")
+        return Check(name="duration", warning=False, message="Utterance duration hardly varies between varieties.")
     test = stats.kruskal(*by_variety.values())
     medians = sorted((median(own), variety) for variety, own in by_variety.items())
     example = " against ".join(f"{typical:.1f} s in {variety}" for typical, variety in (medians[0], medians[-1]))
@@ -136,8 +162,10 @@ def _duration_check(seconds: Mapping[Cell, float]) -> Check:
 def _association(name: str, p_value: float, strength: float, measure: str, example: str) -> Check:
     evidence = f"{measure} = {strength:.2f}, p = {p_value:.2g}"
     if p_value < _SIGNIFICANT or strength >= _NEAR_PERFECT:
-        return Check(name, True, f"{name.capitalize()} tracks the variety ({evidence}): {example}.")
-    return Check(name, False, f"No clear link between {name} and variety ({evidence}).")
+        return Check(
+            name=name, warning=True, message=f"{name.capitalize()} tracks the variety ({evidence}): {example}."
+        )
+    return Check(name=name, warning=False, message=f"No clear link between {name} and variety ({evidence}).")
 
 
 def _some(names: list[str]) -> str:

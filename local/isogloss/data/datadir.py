@@ -99,7 +99,7 @@ class DataDir:
     @property
     def utterance_file(self) -> str:
         """The file that decides which utterances there are."""
-        return next((name for name in ("utt2spk", "segments") if name in self), "wav.scp")
+        return next((name for name in ("utt2spk", "segments", "wav.scp") if name in self), "text")
 
     @property
     def utterances(self) -> list[str]:

@@ -1,7 +1,7 @@
 """The list of utterances that a step left out, and the limit on how many it may."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from isogloss.data.tables import write_table
@@ -10,6 +10,17 @@ from isogloss.errors import raise_problems
 _ALWAYS_TOLERATED = 3
 _MOST_LOGGED = 10
 log = logging.getLogger(__name__)
+
+
+def separate_failures[T](outcomes: Iterable[tuple[str, T | str]]) -> tuple[dict[str, T], dict[str, str]]:
+    """The utterances that have a result, and those that have a reason in its place."""
+    found, reasons = dict[str, T](), dict[str, str]()
+    for utterance, outcome in outcomes:
+        if isinstance(outcome, str):
+            reasons[utterance] = outcome
+        else:
+            found[utterance] = outcome
+    return found, reasons
 
 
 def record_dropped(path: Path, reasons: Mapping[str, str], total: int, max_fraction: float, warn: bool = True) -> None:

@@ -3,11 +3,10 @@
 import random
 from collections.abc import Sequence
 
-import numpy as np
-
 from isogloss.data.datadir import DataDir
 from isogloss.data.tables import invert
 from isogloss.errors import IsoglossError
+from isogloss.runtime.jobs import balanced_runs
 
 
 def select(data: DataDir, count: int, way: str) -> list[str]:
@@ -35,16 +34,6 @@ def split(data: DataDir, parts: int, whole_speakers: bool) -> list[list[str]]:
         raise IsoglossError(f"cannot split {len(units)} {what} into {parts} parts. Ask for fewer{remedy}.")
     runs = balanced_runs([len(unit) for unit in units], parts)
     return [[utterance for index in run for utterance in units[index]] for run in runs]
-
-
-def balanced_runs(weights: Sequence[float], parts: int) -> list[range]:
-    """Consecutive runs of about equal weight. None is empty while there are enough items."""
-    middles = np.cumsum(weights) - np.divide(weights, 2)
-    cuts = [0]
-    for part in range(1, parts):
-        even = int(np.searchsorted(middles, np.sum(weights) * part / parts))
-        cuts.append(min(max(min(even, len(weights) - (parts - part)), cuts[-1] + 1), len(weights)))
-    return [range(start, end) for start, end in zip(cuts, [*cuts[1:], len(weights)], strict=True)]
 
 
 def _spread(utterances: Sequence[str], count: int) -> list[str]:

@@ -52,6 +52,10 @@ def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[objec
     write_text(path, sheet.getvalue())
 
 
+def write_records(path: Path, header: Sequence[str], records: Iterable[Mapping[str, object]]) -> None:
+    write_sheet(path, header, ([record[column] for column in header] for record in records))
+
+
 def _cell(value: object) -> object:
     if isinstance(value, float):
         return f"{value:.6g}"

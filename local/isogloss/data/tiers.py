@@ -1,9 +1,10 @@
 """The time-aligned tiers of Praat and ELAN files."""
 
 import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 from xml.etree.ElementTree import Element
 
 from praatio import textgrid
@@ -36,6 +37,18 @@ def read_textgrid(path: Path) -> list[Tier]:
         for one in grid.tiers
         if isinstance(one, textgrid.IntervalTier)
     ]
+
+
+def write_textgrid(folder: Path, recording: str, tiers: Mapping[str, Sequence[Mark]], seconds: float) -> None:
+    """The file is named after the recording. The marks of a tier may not overlap."""
+    end = max([seconds, *(mark.end for marks in tiers.values() for mark in marks)])
+    grid = textgrid.Textgrid(0, end)
+    for name, marks in tiers.items():
+        entries = [(mark.start, mark.end, mark.token) for mark in marks if mark.start < mark.end]
+        grid.addTier(textgrid.IntervalTier(name, entries, 0, end))
+    folder.mkdir(parents=True, exist_ok=True)
+    safe = "".join(letter if letter.isalnum() else quote(letter, safe="") for letter in recording)
+    grid.save(str(folder / f"{re.sub(r'^[.]', '%2E', safe)}.TextGrid"), "long_textgrid", includeBlankSpaces=True)
 
 
 def read_elan(path: Path) -> list[Tier]:

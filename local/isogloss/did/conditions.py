@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from isogloss.data.checks import load_data_dir
+from isogloss.data.datadir import DataDir
+from isogloss.data.repair import combine
 from isogloss.data.splits import independent_units
 from isogloss.data.tables import Table, invert
 from isogloss.did.settings import DidSettings
@@ -15,6 +17,14 @@ POOR, RICH = "poor", "rich"
 # With so many held-out target speakers of each variety, the source domain is not needed for choices.
 _ENOUGH_IN_TARGET = 5
 _FEWEST_TO_HOLD_OUT = 3
+
+
+def whole_corpus(data: Path) -> DataDir:
+    """data/all, or else its parts joined."""
+    if (data / "all").exists():
+        return load_data_dir(data / "all", ("utt2spk", "utt2lang"))
+    parts = filter(Path.exists, (data / name for name in ("train", "dev", "test")))
+    return combine({path: load_data_dir(path, ("utt2spk", "utt2lang")) for path in parts})[0]
 
 
 class Condition(NamedTuple):
@@ -86,7 +96,7 @@ class Conditions:
         return len({self.unit_of[utterance] for utterance in utterances})
 
     @property
-    def obstacle(self) -> str | None:
+    def why_impossible(self) -> str | None:
         if len(self.varieties) < 2 or not self.main[0].held_out:
             return f"data/train needs two varieties, and {_FEWEST_TO_HOLD_OUT} speakers of one"
         return None

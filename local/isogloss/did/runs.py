@@ -1,20 +1,22 @@
-"""Stage 12: every system under every condition. Jobs share these runs out, and a rerun keeps the finished ones."""
+"""One system under every condition, each a shard."""
 
+import importlib
 import logging
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from isogloss.data.models import write_description
-from isogloss.data.tables import read_keys, write_table
-from isogloss.did.conditions import Condition, Conditions
+from isogloss.data.tables import write_table
+from isogloss.did.conditions import Condition
+from isogloss.did.features.store import FeatureStore
 from isogloss.did.model import Description
 from isogloss.did.scores import Scores, write_scores
-from isogloss.did.settings import DidSettings, System
-from isogloss.did.systems.training import Inputs, Trainer, Unavailable
-from isogloss.runtime.progress import Progress
+from isogloss.did.system_table import SYSTEMS
+from isogloss.did.systems.base import Task, Trained, Unavailable
+from isogloss.runtime.jobs import Job, Shards
 from isogloss.runtime.text import write_text
 from isogloss.stats.fusion import fit_fusion
 
@@ -22,54 +24,43 @@ log = logging.getLogger(__name__)
 
 
 class Runs:
-    def __init__(
-        self, inputs: Inputs, settings: DidSettings, seed: int, scratch: Path, why_off: Mapping[str, str]
-    ) -> None:
-        """`why_off` has the systems whose input stage did not run."""
-        self._inputs, self._settings, self._seed, self._scratch, self._why_off = (
-            inputs,
-            settings,
-            seed,
-            scratch,
-            why_off,
-        )
-        self._conditions = conditions = Conditions(inputs.data, settings, seed)
-        on_curves = [system for system in settings.systems if system in settings.curves.systems]
-        runs = [(system, one) for system in dict.fromkeys(settings.systems) for one in conditions.main]
-        runs += [(system, one) for system in on_curves for points in conditions.curves.values() for one in points]
-        self._runs = [] if conditions.obstacle else runs
+    def __init__(self, task: Task, why_not: str | None, scratch: Path) -> None:
+        """`why_not` says which input the system lacks."""
+        self._task, self._why_not, conditions = task, why_not, task.conditions
+        curves = conditions.curves.values() if task.system in task.settings.curves.systems else ()
+        wanted = [] if conditions.why_impossible else [*conditions.main, *(one for curve in curves for one in curve)]
+        self._shards = Shards([[one] for one in wanted], [1] * len(wanted), "conditions", scratch / "shards")
 
-    def compute(self, gpus: int, job: int = 1, jobs: int = 1) -> None:
-        test = read_keys(self._inputs.data / "test" / "utt2spk")
-        trainer = Trainer(self._inputs, self._conditions, test, self._settings, self._seed, gpus)
-        own = self._runs[job - 1 :: jobs]
-        due = [(system, one) for system, one in own if not (self._scratch / "done" / one.name / system).exists()]
-        with Progress("training systems", len(own), "systems", len(own) - len(due)) as progress:
-            for system, condition in due:
-                folder, done = (self._scratch / state / condition.name / system for state in ("begun", "done"))
-                shutil.rmtree(folder / "model", ignore_errors=True)
-                try:
-                    self._run(trainer, system, condition, folder)
-                except Unavailable as reason:
-                    write_text(folder / "skipped", f"{reason}\n")
-                done.parent.mkdir(parents=True, exist_ok=True)
-                folder.rename(done)
-                progress.advance()
+    def compute(self, job: Job) -> None:
+        self._shards.compute(job, f"training {self._task.system}", self._run_each)
 
     def gather(self, out: Path) -> None:
-        if self._runs:
-            shutil.copytree(self._scratch / "done", out, ignore=shutil.ignore_patterns("epochs"), dirs_exist_ok=True)
+        for number, [condition] in enumerate(self._shards.items):
+            place = out / condition.name / self._task.system
+            shutil.copytree(self._shards.path(number), place, ignore=shutil.ignore_patterns("epochs"))
 
-    def _run(self, trainer: Trainer, system: System, condition: Condition, folder: Path) -> None:
-        if system in self._why_off:
-            raise Unavailable(self._why_off[system])
-        conditions, trained = self._conditions, trainer.train(system, condition, folder)
+    def _run_each(self, numbers: list[int]) -> Iterator[int]:
+        for number in numbers:
+            with self._shards.writing(number) as folder:
+                shutil.rmtree(folder / "model", ignore_errors=True)
+                try:
+                    self._run(self._shards.items[number][0], folder)
+                except Unavailable as reason:
+                    write_text(folder / "skipped", f"{reason}\n")
+            yield number
+
+    def _run(self, condition: Condition, folder: Path) -> None:
+        if self._why_not:
+            raise Unavailable(self._why_not)
+        task, system, conditions = self._task, self._task.system, self._task.conditions
+        module = importlib.import_module(f"isogloss.did.systems.{SYSTEMS[system].module}")
+        trained: Trained = module.train(task, condition, folder)
         varieties, unknown = conditions.varieties, np.zeros(len(conditions.varieties))
-        sets = {"held_out": sorted(condition.held_out), "test": sorted(trainer.test)}
+        sets = {"held_out": sorted(condition.held_out), "test": sorted(task.test)}
         raw = {name: np.array([trained.scores.get(u, unknown) for u in own], float) for name, own in sets.items()}
         for name, own in sets.items():
             write_scores(folder / f"{name}.raw_scores", own, Scores(varieties, raw[name]))
-        unscored = {u: f"{system} has no input for it" for u in trainer.test if u not in trained.scores}
+        unscored = {u: f"{system} has no input for it" for u in task.test if u not in trained.scores}
         write_table(folder / "unscored", unscored)
         truth = np.array([conditions.class_of[utterance] for utterance in sets["held_out"]])
         log.info("%s, %s: held-out accuracy %.3f", condition.name, system, np.mean(raw["held_out"].argmax(1) == truth))
@@ -80,7 +71,7 @@ class Runs:
             description = Description(
                 system=system,
                 varieties=varieties,
-                features=trainer.store.settings,
+                features=FeatureStore(task.inputs["features"]).settings,
                 network=trained.network,
                 calibration=fit_fusion({system: raw["held_out"]}, truth, conditions.speakers(condition.held_out)),
                 log_prior=np.log(counts / counts.sum()).tolist(),

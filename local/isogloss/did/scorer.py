@@ -1,10 +1,11 @@
 """Systems' figures on one test set, in per cent, with intervals and tests that count speakers."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import cast
 
 import numpy as np
 
+from isogloss.did.results import Comparison, DetCurve, DurationFigures, Figures
 from isogloss.stats.bootstrap import SpeakerBootstrap, estimate
 from isogloss.stats.detection import FIGURES, Trials, credit
 from isogloss.stats.metrics import confusion
@@ -23,28 +24,27 @@ class Scorer:
         strata = truth if speakers_by_class.min() > 1 else np.zeros_like(truth)
         self._bootstrap = SpeakerBootstrap(self._units, strata, replicates, seed)
 
-    def figures(self, scores: np.ndarray) -> dict[str, dict[str, float]]:
+    def figures(self, scores: np.ndarray) -> Figures:
         trials = Trials(scores, self._truth)
         found = 100 * np.array([trials.figures(weights) for weights in self._bootstrap.item_weights(self._units)])
         return dict(zip(FIGURES, map(estimate, found.T), strict=True))
 
-    def by_duration(self, scores: np.ndarray, seconds: np.ndarray) -> dict[str, dict[str, Any]]:
+    def by_duration(self, scores: np.ndarray, seconds: np.ndarray) -> dict[str, DurationFigures]:
         found = {}
         for name, (low, high) in _DURATIONS.items():
             if (own := (low <= seconds) & (seconds < high)).any():
                 scorer = Scorer(self._truth[own], self._units[own], self._replicates, self._seed)
-                found[name] = {"utterances": int(own.sum()), **scorer.figures(scores[own])}
+                found[name] = cast(DurationFigures, {"utterances": int(own.sum()), **scorer.figures(scores[own])})
         return found
 
     def confusion(self, scores: np.ndarray) -> list[list[int]]:
         return confusion(self._truth, scores.argmax(1), scores.shape[1]).tolist()
 
-    def det(self, scores: np.ndarray) -> dict[str, list[float]]:
+    def det(self, scores: np.ndarray) -> DetCurve:
         misses, false_alarms = Trials(scores, self._truth).det()
         return {"misses": (100 * misses).tolist(), "false_alarms": (100 * false_alarms).tolist()}
 
-    def compare(self, first: np.ndarray, second: np.ndarray) -> dict[str, float]:
-        """By how much the first system is more accurate, and the two-sided p value of that."""
+    def compare(self, first: np.ndarray, second: np.ndarray) -> Comparison:
         gains = credit(first, self._truth) - credit(second, self._truth)
         gain, count = self._bootstrap.column_sums(self._units, np.column_stack([gains, np.ones(len(gains))])).T
-        return estimate(100 * gain / count) | {"p": sign_flip_test(np.bincount(self._units, gains))}
+        return {**estimate(100 * gain / count), "p": sign_flip_test(np.bincount(self._units, gains))}

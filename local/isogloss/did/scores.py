@@ -34,7 +34,7 @@ def read_own_scores(path: Path, utterances: Sequence[str]) -> np.ndarray:
         return np.array([rows[utterance] for utterance in utterances], float)
     except (KeyError, ValueError) as error:
         raise IsoglossError(
-            f"{path} does not fit this corpus and these settings. Run again with --stage 12."
+            f"{path} was made with other data or settings. Give those, or train it again (--stage 12)."
         ) from error
 
 

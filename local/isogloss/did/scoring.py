@@ -1,13 +1,13 @@
 """`isogloss score`: a score file's figures in per cent, with intervals."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from isogloss.data.checks import value_problems
 from isogloss.data.datadir import DataDir
 from isogloss.data.tables import Table, read_table
+from isogloss.did.results import FileScores
 from isogloss.did.scorer import Scorer
 from isogloss.did.scores import read_scores
 from isogloss.errors import IsoglossError, raise_problems
@@ -15,7 +15,7 @@ from isogloss.errors import IsoglossError, raise_problems
 _REPLICATES = 500
 
 
-def score_file(path: Path, utt2lang: Path, against: Path | None = None) -> dict[str, Any]:
+def score_file(path: Path, utt2lang: Path, against: Path | None = None) -> FileScores:
     """A utt2spk beside `utt2lang` makes the intervals resample speakers, and a utt2dur adds figures by duration."""
     labels = read_table(utt2lang)
     if len(set(labels.values())) < 2 or not all(labels.values()):
@@ -25,7 +25,11 @@ def score_file(path: Path, utt2lang: Path, against: Path | None = None) -> dict[
     speakers, seconds = (_beside(utt2lang, name, labels) for name in ("utt2spk", "utt2dur"))
     scorer = Scorer(truth, speakers or utterances, _REPLICATES, seed=0)
     figures = scorer.figures(scores.values)
-    return {name: one["value"] for name, one in figures.items()} | {
+    return {
+        "accuracy": figures["accuracy"]["value"],
+        "eer": figures["eer"]["value"],
+        "min_cavg": figures["min_cavg"]["value"],
+        "actual_cavg": figures["actual_cavg"]["value"],
         "intervals": {name: [one["low"], one["high"]] for name, one in figures.items()},
         "resampled": "speakers" if speakers else "utterances",
         "utterances": len(utterances),
@@ -33,7 +37,7 @@ def score_file(path: Path, utt2lang: Path, against: Path | None = None) -> dict[
         "confusion": scorer.confusion(scores.values),
         "det": scorer.det(scores.values),
         "by_duration": scorer.by_duration(scores.values, np.array(seconds, float)) if seconds else {},
-        "against": against and scorer.compare(scores.values, read_scores(against, labels, utt2lang).values),
+        "against": scorer.compare(scores.values, read_scores(against, labels, utt2lang).values) if against else None,
     }
 
 

@@ -4,13 +4,13 @@ import contextlib
 import hashlib
 import json
 import logging
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from isogloss.errors import IsoglossError
+from isogloss.runtime.digests import digest, file_digest, size_and_time
 from isogloss.runtime.text import read_json
 
 ALIASES = {
@@ -29,7 +29,6 @@ ALIASES = {
     "voxlingua107-xls-r": "TalTechNLP/voxlingua107-xls-r-300m-wav2vec",
     "voxlingua107-ecapa": "TalTechNLP/voxlingua107-epaca-tdnn",
 }
-MODEL_TYPES = ("wav2vec2", "hubert", "wavlm", "whisper", "ecapa")
 _CONFIGS = ("config.json", "preprocessor_config.json", "processor_config.json")
 _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 # SpeechBrain's files, and the architectures that its YAML would give.
@@ -46,6 +45,14 @@ _SPEECHBRAIN: dict[tuple[str, ...], dict[str, Any]] = {
     ("embedding_model.ckpt",): {"model_type": "ecapa", "num_hidden_layers": 0},
 }
 log = logging.getLogger(__name__)
+
+
+class EncoderDescription(TypedDict):
+    """What a result or a model records in order to find an encoder again."""
+
+    name: str
+    revision: str | None
+    identity: str
 
 
 @dataclass(frozen=True)
@@ -96,15 +103,14 @@ class Checkpoint:
         if self.revision and not self.tuned:
             return self.revision
         about = self.revision or json.dumps([self.config, self.normalises_waveform], sort_keys=True)
-        digest = hashlib.sha256(about.encode())
+        hashed = hashlib.sha256(about.encode())
         for path in filter(None, [*([] if self.revision else self.weight_files), self.tuned]):
             with path.open("rb") as stream:
-                digest.update(hashlib.file_digest(stream, "sha256").digest())
-        return digest.hexdigest()
+                hashed.update(hashlib.file_digest(stream, "sha256").digest())
+        return hashed.hexdigest()
 
     @property
-    def description(self) -> dict[str, str | None]:
-        """What a result or a model records in order to find this encoder again."""
+    def description(self) -> EncoderDescription:
         return {"name": self.name, "revision": self.revision, "identity": self.identity}
 
     def first_file(self, *names: str) -> Path | None:
@@ -138,14 +144,21 @@ def find_checkpoint(name: str, revision: str | None = None) -> Checkpoint:
         raise checkpoint.error(
             "it needs config.json and model.safetensors or pytorch_model.bin, or SpeechBrain's .ckpt files"
         )
-    if (model_type := checkpoint.config.get("model_type")) not in MODEL_TYPES:
-        raise checkpoint.error(f"its model type is {model_type!r}, not one of {', '.join(MODEL_TYPES)}")
+    if "model_type" not in checkpoint.config or not {"encoder_layers", "num_hidden_layers"} & checkpoint.config.keys():
+        raise checkpoint.error("its config.json gives no model type, or no number of layers")
     return checkpoint
 
 
-def find_again(description: Mapping[str, str | None], moved_to: str | None, model: Path) -> Checkpoint:
+def weights_state(name: str) -> str:
+    """Changes with an encoder's files, without reading the large ones."""
+    checkpoint = find_checkpoint(name)
+    small = [file_digest(path) for one in _CONFIGS if (path := checkpoint.folder / one).exists()]
+    return checkpoint.revision or digest([small, list(map(size_and_time, checkpoint.weight_files))])
+
+
+def find_again(description: EncoderDescription, moved_to: str | None, model: Path) -> Checkpoint:
     """The encoder that a model was trained with."""
-    checkpoint = find_checkpoint(moved_to or str(description["name"]), description["revision"])
+    checkpoint = find_checkpoint(moved_to or description["name"], description["revision"])
     if checkpoint.identity != description["identity"]:
         raise IsoglossError(f"{checkpoint.name} is not the encoder that trained {model}. Give --encoder that one.")
     return checkpoint

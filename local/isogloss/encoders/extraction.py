@@ -22,10 +22,11 @@ from isogloss.data.arks import ark_writer, read_ark
 from isogloss.data.tables import read_table, write_table
 from isogloss.encoders import reuse
 from isogloss.encoders.checkpoint import Checkpoint
-from isogloss.encoders.chunks import Chunks, Window
 from isogloss.encoders.pooled import Pooled
-from isogloss.encoders.settings import ENCODING_REVISION, LONGEST_CLIP_SECONDS
+from isogloss.encoders.settings import LONGEST_CLIP_SECONDS
 from isogloss.encoders.views import View
+from isogloss.encoders.windows import Window, encode, shards_of, usable
+from isogloss.runtime.jobs import Job
 from isogloss.runtime.text import read_json, write_json
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ class Extraction:
     ) -> None:
         """`earlier` is a folder that `write_arks` wrote. What it holds of the same audio is not embedded again."""
         self._checkpoint, self._views, self._precision, self._earlier = checkpoint, views, precision, earlier
-        sign = reuse.signer([ENCODING_REVISION, checkpoint.identity, views, precision])
+        sign = reuse.signer(Path(__file__), [checkpoint.identity, views, precision])
         self._signatures = {utterance: sign(segment) for utterance, segment in segments.items()}
         known = read_table(earlier / _SIGNATURES) if earlier and (earlier / _SIGNATURES).exists() else {}
         self._kept = {
@@ -69,21 +70,21 @@ class Extraction:
         }
         fresh = sorted(segments.keys() - self._kept)
         windows = (Window(utterance, part) for utterance in fresh for part in _within_reach(segments[utterance]))
-        self._chunks = Chunks(windows, reuse.scratch_for(scratch, fresh))
+        self._shards = shards_of(windows, reuse.scratch_for(scratch, fresh))
 
-    def compute(self, gpus: int, job: int = 1, jobs: int = 1) -> None:
+    def compute(self, job: Job) -> None:
         log.info("Embedding %d clips, and keeping %d", len(self._signatures) - len(self._kept), len(self._kept))
-        if self._chunks.windows:
+        if self._shards.items:
             from isogloss.encoders.embedder import Embedder
             from isogloss.neural.devices import pick_device
 
-            embedder = Embedder(self._checkpoint, self._views, self._precision, pick_device(gpus, job))
-            self._chunks.compute(embedder, functools.partial(self._save, embedder), "embedding", job, jobs)
+            embedder = Embedder(self._checkpoint, self._views, self._precision, pick_device(job.gpus, job.number))
+            encode(self._shards, embedder, functools.partial(self._save, embedder), "embedding", job)
 
     def write_arks(self, folder: Path, home: Path, **described: object) -> Extracted:
         """One ark and scp a view, in key order, and embeddings.json. `home` is where `folder`'s files will end up."""
         extracted, precisions = Extracted(), set[str]()
-        fresh = (outcome for n in range(len(self._chunks.windows)) for outcome in self._load(n, precisions))
+        fresh = (outcome for n in range(len(self._shards.items)) for outcome in self._load(n, precisions))
         outcomes = heapq.merge(fresh, self._reused(precisions), key=lambda outcome: outcome.utterance)
         (folder / reuse.FOLDER).mkdir(parents=True)
         with ExitStack() as stack:
@@ -115,19 +116,19 @@ class Extraction:
     def _save(self, embedder: Embedder, path: Path, clips: list[np.ndarray | str], pooled: list[Pooled]) -> None:
         views = list(pooled[0].vectors) if pooled else []
         tensors = {str(view): np.stack([one.vectors[view] for one in pooled]) for view in views}
-        levels = [frame_levels(clip).astype(np.int8) for clip in clips if not isinstance(clip, str)]
+        levels = [frame_levels(clip).astype(np.int8) for clip in usable(clips)]
         tensors["levels"] = np.concatenate([np.empty(0, np.int8), *levels])
         notes = {
             "views": views,
             "failures": [clip if isinstance(clip, str) else None for clip in clips],
             "frames": [one.frames for one in pooled],
             "level_counts": [len(one) for one in levels],
-            "precisions": sorted({embedder.precision_for(len(clip)) for clip in clips if not isinstance(clip, str)}),
+            "precisions": sorted({embedder.precision_for(len(clip)) for clip in usable(clips)}),
         }
         save_file(tensors, path, metadata={"notes": json.dumps(notes)})
 
     def _load(self, number: int, precisions: set[str]) -> Iterator[_Outcome]:
-        with safe_open(self._chunks.path(number), framework="np") as stored:
+        with safe_open(self._shards.path(number), framework="np") as stored:
             notes = json.loads(stored.metadata()["notes"])
             views = [View(*view) for view in notes["views"]]
             vectors = [stored.get_tensor(str(view)) for view in views]
@@ -135,7 +136,7 @@ class Extraction:
         precisions.update(notes["precisions"])
         finite = np.all([np.isfinite(rows).all(1) for rows in vectors], axis=0)
         embedded = zip(notes["frames"], np.atleast_1d(finite), levels, *vectors, strict=False)
-        for (utterance, _), failure in zip(self._chunks.windows[number], notes["failures"], strict=True):
+        for (utterance, _), failure in zip(self._shards.items[number], notes["failures"], strict=True):
             if failure:
                 yield _Outcome(utterance, failure, np.empty(0))
                 continue

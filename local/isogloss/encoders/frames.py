@@ -1,4 +1,4 @@
-"""A chunk's results on disk, where each window has a row for each frame."""
+"""A shard's results on disk, where each window has a row for each frame."""
 
 import itertools
 import json
@@ -10,7 +10,8 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
-from isogloss.encoders.chunks import Chunks, Window
+from isogloss.encoders.windows import Window
+from isogloss.runtime.jobs import Shards
 
 
 class Rows(NamedTuple):
@@ -29,10 +30,10 @@ def save_frames(path: Path, clips: list[np.ndarray | str], frames: list[np.ndarr
     save_file({"frames": np.concatenate(frames or [np.empty(0)])}, path, {"outcomes": json.dumps(outcomes)})
 
 
-def stored_frames(chunks: Chunks) -> Iterator[tuple[Window, Rows | str]]:
+def stored_frames(shards: Shards[Window]) -> Iterator[tuple[Window, Rows | str]]:
     """Each window's rows, or the reason why it has none."""
-    for number, windows in enumerate(chunks.windows):
-        with safe_open(path := chunks.path(number), framework="np") as stored:
+    for number, windows in enumerate(shards.items):
+        with safe_open(path := shards.path(number), framework="np") as stored:
             outcomes = json.loads(stored.metadata()["outcomes"])
         starts = itertools.accumulate((0 if isinstance(one, str) else one for one in outcomes), initial=0)
         for window, outcome, start in zip(windows, outcomes, starts, strict=False):

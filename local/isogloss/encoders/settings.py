@@ -8,8 +8,6 @@ from isogloss.settings import Fraction, Section, Several
 
 # Whisper's position table ends here, and attention's memory grows with the square of the length.
 LONGEST_CLIP_SECONDS = 30.0
-# Encoding is too dear to redo for each change to the source. Raise this when a change alters its output.
-ENCODING_REVISION = 1
 
 
 class EmbedSettings(Section):

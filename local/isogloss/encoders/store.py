@@ -1,56 +1,29 @@
-"""Stage 2's output: the embeddings of a corpus's snippets."""
+"""Reading the folder that `isogloss embed` or `quinphones` wrote."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import NotRequired, TypedDict
 
 import numpy as np
 
-from isogloss.audio.segments import known_segments
-from isogloss.audio.snippets import snippet_dir
-from isogloss.audio.speech import speech_fractions
 from isogloss.data.arks import read_ark
-from isogloss.data.checks import load_data_dir
-from isogloss.data.datadir import DataDir, Key
-from isogloss.data.dropped import record_dropped
-from isogloss.data.tables import invert
-from isogloss.encoders.checkpoint import find_checkpoint
-from isogloss.encoders.extraction import Extraction
-from isogloss.encoders.settings import EmbedSettings
-from isogloss.encoders.views import View, views_of
+from isogloss.data.datadir import DataDir
+from isogloss.encoders.checkpoint import EncoderDescription
+from isogloss.encoders.views import View
 from isogloss.errors import IsoglossError
-from isogloss.runtime.text import read_json
+from isogloss.runtime.text import read_record
+
+WHOLE_UTTERANCES = "utterances"
+"""Where the tables of the clips lie, if these are not snippets."""
 
 
-class StoreBuilder:
-    def __init__(self, data_dir: Path, settings: EmbedSettings, scratch: Path, earlier: Path | None = None) -> None:
-        self._settings, checkpoint = settings, find_checkpoint(settings.encoder)
-        views = views_of(checkpoint, settings.layers, settings.pooling)
-        data = load_data_dir(data_dir, needed=("wav.scp", "utt2spk", "utt2dur"))
-        segments = known_segments(data)
-        self._too_short = {
-            utterance: f"too short: {segments.pop(utterance).seconds:.2f} s, under embed.shortest_seconds"
-            for utterance in data.utterances
-            if segments[utterance].seconds < settings.shortest_seconds
-        }
-        self._snippets = snippet_dir(data, segments, settings.snippet_seconds)
-        self.extraction = Extraction(
-            known_segments(self._snippets), checkpoint, views, settings.precision, scratch, earlier
-        )
-
-    def write(self, folder: Path, home: Path) -> None:
-        """Once every chunk is computed. The store holds no labels, so relabelling a corpus leaves it current."""
-        extracted = self.extraction.write_arks(folder, home, snippet_seconds=self._settings.snippet_seconds)
-        dropped = self._too_short | extracted.dropped
-        record_dropped(folder / "dropped", dropped, len(dropped) + len(extracted.levels), self._settings.max_failed)
-        snippets = self._snippets.subset(extracted.levels)
-        snippets.tables["utt2speech"] = {
-            name: f"{fraction:.3f}"
-            for own in invert(snippets.owners(Key.RECORDING)).values()
-            for name, fraction in zip(own, speech_fractions([extracted.levels[name] for name in own]), strict=True)
-        }
-        snippets.write(folder)
+class StoreDescription(TypedDict):
+    encoder: EncoderDescription
+    views: list[tuple[int, str]]
+    precisions: list[str]
+    snippet_seconds: NotRequired[float]
+    usual_view: NotRequired[tuple[int, str]]
 
 
 @dataclass
@@ -58,12 +31,17 @@ class Store:
     folder: Path
 
     @cached_property
-    def description(self) -> dict[str, Any]:
-        return read_json(self.folder / "embeddings.json")
+    def description(self) -> StoreDescription:
+        if not (path := self.folder / "embeddings.json").exists():
+            raise IsoglossError(f"{self.folder} holds no embeddings.json. Give a folder that `isogloss embed` wrote.")
+        return read_record(path, StoreDescription)
 
     @cached_property
     def snippets(self) -> DataDir:
-        return DataDir.read(self.folder)
+        for folder in (self.folder / WHOLE_UTTERANCES, self.folder):
+            if (folder / "utt2uniq").exists():
+                return DataDir.read(folder)
+        raise IsoglossError(f"{self.folder} does not list its clips. Make it again with `isogloss embed`.")
 
     @property
     def views(self) -> list[View]:
@@ -74,7 +52,7 @@ class Store:
         path = self.folder / f"{view}.ark"
         entries = dict(read_ark(path))
         if list(entries) != self.snippets.utterances or len({row.shape for row in entries.values()}) > 1:
-            raise IsoglossError(f"{path} does not match the snippets beside it. Run again with --stage 2.")
+            raise IsoglossError(f"{path} does not match the snippets beside it. Embed them again, with --stage 2.")
         return np.stack(list(entries.values()))
 
 

@@ -1,9 +1,8 @@
-"""Stage 3: both protocols, the distances and the saved model."""
+"""`isogloss landscape`: both protocols, the distances and the saved model."""
 
 import logging
 import warnings
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from isogloss.classifier.model import Model
 from isogloss.classifier.sample import Sample
 from isogloss.classifier.selection import select
 from isogloss.data.checks import load_data_dir
+from isogloss.data.datadir import DataDir
 from isogloss.data.sheets import write_sheet
 from isogloss.data.tables import write_table
 from isogloss.encoders.store import Store
@@ -20,12 +20,13 @@ from isogloss.landscape.distances import measure
 from isogloss.landscape.evaluation import Evaluation
 from isogloss.landscape.levels import write_levels
 from isogloss.landscape.paper import PaperProtocol
+from isogloss.landscape.results import LandscapeResults, PaperResults
 from isogloss.landscape.settings import LandscapeSettings
 from isogloss.landscape.tree import newick
-from isogloss.runtime.text import write_json, write_text
+from isogloss.runtime.provenance import Provenance, Skipped
+from isogloss.runtime.text import write_text
 from isogloss.stats.bootstrap import SpeakerBootstrap
 
-FORMAT_VERSION = 1
 log = logging.getLogger(__name__)
 
 
@@ -36,8 +37,8 @@ def analyse(
     home: Path,
     settings: LandscapeSettings,
     seed: int,
-    provenance: dict[str, Any],
-) -> None:
+    provenance: Provenance,
+) -> LandscapeResults | Skipped:
     """Writes into `out`, which will be moved to `home`."""
     data = load_data_dir(data_dir, needed=("utt2spk", "utt2lang"))
     store = Store(store_dir)
@@ -45,34 +46,31 @@ def analyse(
     if settings.shuffle_labels:
         everything = everything.with_shuffled_varieties(seed)
     usable, reasons = usable_snippets(everything, settings.min_speech)
-    write_table(out / "skipped", reasons)
-    results: dict[str, Any] = {"format_version": FORMAT_VERSION, "provenance": provenance}
+    absent = data["utt2spk"].keys() - set(store.snippets["utt2uniq"].values())
+    write_table(out / "skipped", reasons | dict.fromkeys(absent, "it has no embedding"))
     if len(usable.variety.names) < 2:
-        results["skipped"] = f"it needs two varieties with {FEWEST_FOLDS} snippets of speech each"
-        log.warning("No landscape: %s", results["skipped"])
-    else:
-        analysis = _Analysis(store, settings, seed, data.has_speaker_labels, provenance)
-        results |= {"encoder": store.description["encoder"], "precisions": store.description["precisions"]}
-        results |= {"snippets": len(everything), "snippets_skipped": len(reasons), "shuffled": settings.shuffle_labels}
-        results["varieties_left_out"] = sorted(set(data["utt2lang"].values()) - set(usable.variety.names))
-        with warnings.catch_warnings():
-            # scikit-learn suspects a regression target when each class is one file.
-            warnings.filterwarnings("ignore", "The number of unique classes")
-            results |= analysis.run(everything, usable, out)
-        write_levels(everything, store, analysis.paper_view.layer, out / "pooled", home / "pooled")
-    write_json(out / "results.json", results)
+        log.warning("No landscape: %s", reason := f"it needs two varieties with {FEWEST_FOLDS} snippets of speech each")
+        return Skipped(skipped=reason)
+    analysis = _Analysis(store, settings, seed, data, provenance)
+    with warnings.catch_warnings():
+        # scikit-learn suspects a regression target when each class is one file.
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        results = analysis.run(everything, usable, out)
+    write_levels(everything, store, analysis.paper_view.layer, out / "pooled", home / "pooled")
+    return results
 
 
 class _Analysis:
     def __init__(
-        self, store: Store, settings: LandscapeSettings, seed: int, knows_speakers: bool, provenance: dict[str, Any]
+        self, store: Store, settings: LandscapeSettings, seed: int, data: DataDir, provenance: Provenance
     ) -> None:
         self._store, self._settings, self._seed, self._provenance = store, settings, seed, provenance
-        self._disjoint = "speaker" if knows_speakers else "recording"
+        self._disjoint = "speaker" if data.has_speaker_labels else "recording"
+        self._varieties = set(data["utt2lang"].values())
         layer = max(store.views).layer if settings.paper.layer == "last" else settings.paper.layer
         self.paper_view = View(layer, settings.paper.pooling)
 
-    def run(self, everything: Sample, usable: Sample, out: Path) -> dict[str, Any]:
+    def run(self, everything: Sample, usable: Sample, out: Path) -> LandscapeResults:
         """The headline covers the varieties with enough speakers. The map and the model cover all."""
         folds = speaker_folds(usable, self._settings.folds, self._seed)
         thin = is_thin(usable, folds)
@@ -84,10 +82,16 @@ class _Analysis:
         else:
             log.warning("Too few %ss for a %s-disjoint test: %s", *[self._disjoint] * 2, ", ".join(thin_varieties))
             whole = self._evaluate(*spread_thin_varieties(usable, folds, self._settings.folds))
-        results: dict[str, Any] = {
-            "default": sound and sound.results() | {"disjoint": self._disjoint},
+        results: LandscapeResults = {
+            "encoder": self._store.description["encoder"],
+            "precisions": self._store.description["precisions"],
+            "snippets": len(everything),
+            "snippets_skipped": len(everything) - len(usable),
+            "shuffled": self._settings.shuffle_labels,
+            "varieties_left_out": sorted(self._varieties - set(usable.variety.names)),
+            "default": sound.results(self._disjoint) if sound else None,
             "thin_varieties": thin_varieties,
-            "shared_speakers": None if whole is sound else whole.results() | {"disjoint": None},
+            "shared_speakers": None if whole is sound else whole.results(None),
             "distances": measure(whole),
             "paper": self._paper(everything, sound),
         }
@@ -113,11 +117,11 @@ class _Analysis:
         bootstrap = SpeakerBootstrap(sample.unit.codes, sample.variety.codes, self._settings.bootstrap, self._seed)
         return Evaluation(sample, folds, selection, bootstrap)
 
-    def _paper(self, everything: Sample, sound: Evaluation | None) -> dict[str, Any]:
+    def _paper(self, everything: Sample, sound: Evaluation | None) -> PaperResults | Skipped:
         if not self._settings.paper.enabled:
             return {"skipped": "landscape.paper.enabled is false"}
         if self.paper_view not in self._store.views:
             return {"skipped": f"it needs {self.paper_view}, which embed.layers and embed.pooling leave out"}
         protocol = PaperProtocol(everything, self._store.vectors(self.paper_view), self._settings.paper, self._seed)
-        on_default_folds = sound and sound.of_snippets(protocol.cross_validate(sound.sample, sound.folds))
-        return self.paper_view._asdict() | protocol.results() | {"on_default_folds": on_default_folds}
+        on_default_folds = sound.of_snippets(protocol.cross_validate(sound.sample, sound.folds)) if sound else None
+        return protocol.results(self.paper_view, on_default_folds)

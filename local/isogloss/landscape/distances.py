@@ -6,19 +6,18 @@ squared Mahalanobis distance. As the speakers are held out, it is near 0 for var
 however few speakers they have.
 """
 
-from typing import Any
-
 import numpy as np
 
 from isogloss.classifier.sample import cell_means, cells
 from isogloss.landscape.evaluation import Evaluation
+from isogloss.landscape.results import Distances, PlacedSpeaker
 from isogloss.landscape.tree import cluster
 from isogloss.stats.bootstrap import interval
 
 _MOST_NAMED = 3
 
 
-def measure(evaluation: Evaluation) -> dict[str, Any]:
+def measure(evaluation: Evaluation) -> Distances:
     sample, names = evaluation.sample, evaluation.sample.variety.names
     first, cell = cells(sample.speaker, sample.unit, sample.variety)
     # Each fold's classifier has its own offsets, which would pass for a difference where a variety misses a fold.
@@ -39,7 +38,7 @@ def measure(evaluation: Evaluation) -> dict[str, Any]:
     recordings: list[list[str]] = [[] for _ in first]
     for own_cell, recording in np.unique(np.column_stack([cell, sample.recording.codes]), axis=0):
         recordings[own_cell].append(sample.recording.names[recording])
-    speakers = [
+    speakers: list[PlacedSpeaker] = [
         {"speaker": speaker, "variety": names[k], "place": place, "recordings": heard[:_MOST_NAMED]}
         for speaker, k, place, heard in zip(
             sample.speaker.values[first].tolist(), varieties, speaker_places.tolist(), recordings, strict=True

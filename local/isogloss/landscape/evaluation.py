@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from scipy.special import softmax
@@ -11,7 +10,9 @@ from scipy.special import softmax
 from isogloss.classifier.sample import Sample, cell_means, cells
 from isogloss.classifier.selection import Selection, held_out
 from isogloss.data.sheets import write_sheet
+from isogloss.landscape.results import Identification
 from isogloss.stats.bootstrap import SpeakerBootstrap
+from isogloss.stats.results import Classification
 
 
 @dataclass
@@ -44,11 +45,11 @@ class Evaluation:
         scores = cell_means(self.scores, recording, sample.seconds)
         return first, softmax(scores * scales[:, None] + self.log_priors[first], axis=1)
 
-    def of_snippets(self, predicted: np.ndarray) -> dict[str, Any]:
+    def of_snippets(self, predicted: np.ndarray) -> Classification:
         variety = self.sample.variety
         return self.bootstrap.evaluate(self.sample.unit.codes, variety.codes, predicted, variety.names)
 
-    def results(self) -> dict[str, Any]:
+    def results(self, disjoint: str | None) -> Identification:
         sample, (first, probabilities) = self.sample, self.recordings
         names, units = sample.variety.names, sample.unit.codes
         recording = self.bootstrap.evaluate(units[first], sample.variety.codes[first], probabilities.argmax(1), names)
@@ -57,13 +58,14 @@ class Evaluation:
             "speakers": len(sample.speaker.names),
             "folds": len(self.selection.by_fold),
             "snippet": self.of_snippets(self.probabilities.argmax(1)),
-            "recording": recording | {"mean_confidence": float(probabilities.max(1).mean())},
+            "recording": {**recording, "mean_confidence": float(probabilities.max(1).mean())},
             "group": self._of_groups(),
             "chosen": [choice.members for choice in self.selection.by_fold],
             "layer_sweep": [
-                view._asdict() | {"macro_f1": self.of_snippets(predicted)["macro_f1"]}
+                {"layer": view.layer, "pooling": view.pooling, "macro_f1": self.of_snippets(predicted)["macro_f1"]}
                 for view, predicted in self.selection.sweep.items()
             ],
+            "disjoint": disjoint,
         }
 
     def write_predictions(self, folder: Path) -> None:
@@ -79,7 +81,7 @@ class Evaluation:
             header = [level, "speaker", "fold", "variety", "predicted", *(f"p({name})" for name in names)]
             write_sheet(folder / f"{level}s.tsv", header, zip(*(column.tolist() for column in columns), strict=True))
 
-    def _of_groups(self) -> dict[str, Any] | None:
+    def _of_groups(self) -> Classification | None:
         """The group of the predicted variety."""
         if not (group := self.sample.group):
             return None

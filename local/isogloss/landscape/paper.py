@@ -5,20 +5,24 @@ It uses every snippet, silent or not, and its splits ignore speakers.
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import cast
 
 import numpy as np
 
 from isogloss.classifier.linear import logistic_regression
 from isogloss.classifier.sample import Labels, Sample
+from isogloss.encoders.views import View
+from isogloss.landscape.results import PaperResults, PaperTable, Similarity
 from isogloss.landscape.settings import PaperSettings
 from isogloss.runtime.parallel import parallel_map
 from isogloss.runtime.progress import Progress
+from isogloss.runtime.provenance import Skipped
 from isogloss.stats.metrics import class_scores, confusion
+from isogloss.stats.results import Classification
 
-type Table = dict[str, Any]
+type Table = PaperTable | Skipped
 
-_NO_GROUPS = {"skipped": "it needs lang2group with two groups or more, one of them with several varieties"}
+_NO_GROUPS: Skipped = {"skipped": "it needs lang2group with two groups or more, one of them with several varieties"}
 
 
 class PaperProtocol:
@@ -27,9 +31,9 @@ class PaperProtocol:
         self._sample, self._vectors, self._settings, self._seed = sample, vectors, settings, seed
         self._everyone = np.arange(len(sample))
 
-    def results(self) -> dict[str, Table]:
+    def results(self, view: View, on_default_folds: Classification | None) -> PaperResults:
         variety, group = self._sample.variety, self._sample.group
-        experiments: dict[str, Callable[[], Table]] = {
+        experiments: dict[str, Callable[[], Table | Similarity]] = {
             "utterance_split": lambda: self._table(variety, self._draw(self._everyone, variety.codes)),
             "file_split": self._file_split,
             "language": lambda: self._language(group) if group else _NO_GROUPS,
@@ -43,7 +47,7 @@ class PaperProtocol:
             for name, table in zip(experiments, parallel_map(operator.call, experiments.values()), strict=True):
                 tables[name] = table
                 progress.advance()
-        return tables
+        return cast(PaperResults, view._asdict() | tables | {"on_default_folds": on_default_folds})
 
     def cross_validate(self, sample: Sample, folds: np.ndarray) -> np.ndarray:
         """The paper's classifier on the default protocol's snippets and folds."""
@@ -73,9 +77,11 @@ class PaperProtocol:
         if len(unseen) < 2:
             return {"skipped": "it needs two groups with several varieties each"}
         table = self._table(group, np.isin(variety.codes, list(unseen.values())), np.isin(group.codes, list(unseen)))
-        return table | {"unseen": {group.names[code]: variety.names[own] for code, own in unseen.items()}}
+        if "skipped" not in table:
+            table["unseen"] = {group.names[code]: variety.names[member] for code, member in unseen.items()}
+        return table
 
-    def _similarity(self) -> Table:
+    def _similarity(self) -> Similarity | Skipped:
         """Row by row: what a classifier that never met the variety takes it for, in per cent."""
         (names, codes), rows = self._sample.variety, self._sample.rows
         if len(names) < 3:

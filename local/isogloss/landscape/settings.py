@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveFloat
 
-from isogloss.settings import Fraction, Listed, Section, Several
+from isogloss.classifier.settings import ClassifierSettings
+from isogloss.settings import Section
 
 
 class PaperSettings(Section):
@@ -16,12 +17,7 @@ class PaperSettings(Section):
     most_recordings: Annotated[int, Field(ge=2)]
 
 
-class LandscapeSettings(Section):
-    folds: Annotated[int, Field(ge=3, le=20)]
-    min_speech: Fraction
-    ridge_penalty: Several[Annotated[float, Field(ge=0.001)]]
-    logistic_c: Listed[PositiveFloat]
-    fusion: Annotated[int, Field(ge=1, le=100)]
+class LandscapeSettings(ClassifierSettings, extra="forbid"):
     bootstrap: Annotated[int, Field(ge=100, le=100_000)]
     shuffle_labels: bool
     paper: PaperSettings

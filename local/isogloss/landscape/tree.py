@@ -1,14 +1,15 @@
 """The dendrogram, and how often each of its branches recurs when speakers are resampled."""
 
 from collections import Counter
-from typing import Any
 
 import numpy as np
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
 
+from isogloss.landscape.results import Tree
 
-def cluster(distances: np.ndarray, names: list[str]) -> dict[str, Any]:
+
+def cluster(distances: np.ndarray, names: list[str]) -> Tree:
     """Average linkage. `distances` holds the sample's matrix, then its replicates."""
     merges = [linkage(squareform(matrix, checks=False), "average") for matrix in distances]
     recurrences = Counter(branch for replicate in merges[1:] for branch in _branches(replicate))
@@ -21,7 +22,7 @@ def cluster(distances: np.ndarray, names: list[str]) -> dict[str, Any]:
     }
 
 
-def newick(tree: dict[str, Any], names: list[str]) -> str:
+def newick(tree: Tree, names: list[str]) -> str:
     """Two leaves lie as far apart along the tree as their merge is high. Inner labels give the support in per cent."""
     nodes = [("'{}'".format(name.replace("'", "''")), 0.0) for name in names]
     for (*children, height, _), branch in zip(tree["linkage"], tree["branches"], strict=True):

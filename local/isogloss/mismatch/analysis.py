@@ -1,21 +1,21 @@
-"""Stage 7 and `isogloss mismatch`: both protocols, and their files."""
+"""Both protocols, and their files."""
 
 import itertools
 import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from isogloss.data.ctm import Mark
 from isogloss.data.datadir import DataDir
-from isogloss.data.sheets import write_sheet
+from isogloss.data.sheets import write_records, write_sheet
 from isogloss.mismatch import examples
 from isogloss.mismatch.changes import POSITIONS
 from isogloss.mismatch.findings import Finding, Speakers, find, is_echo
 from isogloss.mismatch.paper import paper_results
 from isogloss.mismatch.places import Places
+from isogloss.mismatch.results import DefaultResults, FindingRow, MismatchResults, PaperResults
 from isogloss.mismatch.settings import MismatchSettings
 from isogloss.mismatch.steps import Steps
 from isogloss.mismatch.transcripts import NONE, Transcripts
@@ -23,7 +23,6 @@ from isogloss.phones.alignment import unit_costs
 from isogloss.phones.features import ipa_form, substitution_costs
 from isogloss.phones.maps import NO_PHONE
 
-FORMAT_VERSION = 1
 _COLUMNS = (
     *("variety", "canonical", "recognized", "position", "after", "before", "rate", "reference_rate"),
     *("excess", "excess_low", "excess_high", "rate_in_context", "reference_rate_in_context"),
@@ -44,10 +43,9 @@ class Analysis:
         names, self._variety = np.unique([item.variety for item in texts.items], return_inverse=True)
         self._names: list[str] = names.tolist()
 
-    def run(self, out: Path, marks: Mapping[str, Sequence[Mark]], baseline: Confusion | None = None) -> dict[str, Any]:
+    def run(self, out: Path, marks: Mapping[str, Sequence[Mark]], baseline: Confusion | None = None) -> MismatchResults:
         """Writes the tables into `out`. `baseline` stands in for the reference's matrix in the paper's protocol."""
-        results: dict[str, Any] = {"format_version": FORMAT_VERSION, "reference": self._settings.reference}
-        results |= {"default": None, "paper": None}
+        results = MismatchResults(reference=self._settings.reference, default=None, paper=None)
         if self._settings.reference not in self._names or len(self._names) < 2:
             results["untested"] = f"it needs utterances of {self._settings.reference} and of another variety"
         else:
@@ -57,16 +55,15 @@ class Analysis:
             else:
                 results["untested"] = "the corpus names no speakers, and utterances are not independent"
         findings = results["default"]["findings"] if results["default"] else []
-        write_sheet(out / "findings.tsv", _COLUMNS, ([one[column] for column in _COLUMNS] for one in findings))
-        shown = [one | example for one in findings for example in one["examples"]]
-        header = (*_COLUMNS[:3], *examples.COLUMNS)
-        write_sheet(out / "examples.tsv", header, ([one[column] for column in header] for one in shown))
+        write_records(out / "findings.tsv", _COLUMNS, findings)
+        shown = ({**one, **example} for one in findings for example in one["examples"])
+        write_records(out / "examples.tsv", (*_COLUMNS[:3], *examples.COLUMNS), shown)
         examples.write_textgrids(out / "textgrids", findings, self._data.tables.get("reco2dur", {}))
         if "untested" in results:
             log.warning("No findings are possible: %s", results["untested"])
         return results
 
-    def _default(self, marks: Mapping[str, Sequence[Mark]]) -> dict[str, Any]:
+    def _default(self, marks: Mapping[str, Sequence[Mark]]) -> DefaultResults:
         texts, settings = self._texts, self._settings
         steps = Steps.of(texts.items, substitution_costs(texts.phones))
         labels = [f"{item.variety} {item.speaker}" for item in texts.items]
@@ -95,33 +92,38 @@ class Analysis:
             "findings": sorted(rows, key=lambda row: (row["variety"], -row["excess_low"], row["canonical"])),
         }
 
-    def _row(self, finding: Finding) -> dict[str, Any]:
+    def _row(self, finding: Finding) -> FindingRow:
         test, phones, context = finding.test, self._texts.phones, finding.context.values
-        row: dict[str, Any] = {
-            "variety": self._names[test.variety],
-            "rate": test.rate,
-            "reference_rate": test.reference_rate,
-        }
-        row |= {"excess": test.rate - test.reference_rate, "excess_low": test.low, "excess_high": test.high}
-        row |= {
-            "rate_in_context": finding.rate_in_context,
-            "reference_rate_in_context": finding.reference_rate_in_context,
-        }
-        row |= {
-            "hits": test.hits,
-            "tokens": test.tokens,
-            "speakers_with": test.speakers_with,
-            "speakers": test.speakers,
-        }
-        row |= {"p_value": test.p_value, "q_value": finding.q_value}
-        for side in ("canonical", "recognized"):
-            row[side] = " ".join(phones[code] for code in getattr(test.change, side)) or NO_PHONE
-        row["position"] = " ".join(sorted(POSITIONS[code] for code in context.get("position", []))) or "any"
-        for factor in ("after", "before"):
-            row[factor] = " ".join(sorted("#" if code == NONE else phones[code] for code in context.get(factor, [])))
-        return row
 
-    def _paper(self, out: Path, baseline: Confusion | None) -> dict[str, Any]:
+        def spelt(codes: Sequence[int]) -> str:
+            return " ".join(phones[code] for code in codes) or NO_PHONE
+
+        def neighbours(factor: str) -> str:
+            return " ".join(sorted("#" if code == NONE else phones[code] for code in context.get(factor, [])))
+
+        return FindingRow(
+            variety=self._names[test.variety],
+            canonical=spelt(test.change.canonical),
+            recognized=spelt(test.change.recognized),
+            position=" ".join(sorted(POSITIONS[code] for code in context.get("position", []))) or "any",
+            after=neighbours("after"),
+            before=neighbours("before"),
+            rate=test.rate,
+            reference_rate=test.reference_rate,
+            excess=test.rate - test.reference_rate,
+            excess_low=test.low,
+            excess_high=test.high,
+            rate_in_context=finding.rate_in_context,
+            reference_rate_in_context=finding.reference_rate_in_context,
+            hits=test.hits,
+            tokens=test.tokens,
+            speakers_with=test.speakers_with,
+            speakers=test.speakers,
+            p_value=test.p_value,
+            q_value=finding.q_value,
+        )
+
+    def _paper(self, out: Path, baseline: Confusion | None) -> PaperResults:
         phones, settings = self._texts.phones, self._settings
         counts = Steps.of(self._texts.items, unit_costs(len(phones))).confusion(self._variety, len(phones))
         matrices = dict(zip(self._names, counts, strict=True))
@@ -133,8 +135,7 @@ class Analysis:
             for old, new, count in ((ipa_form(old), ipa_form(new), count) for old, new, count in baseline):
                 if old in number and new in number:
                     standard[number[old], number[new]] += count
-        results = paper_results(matrices, standard, phones, settings.paper)
-        tests = results.pop("tests")
-        write_sheet(out / "paper" / "tests.tsv", _PAPER_COLUMNS, ([one[c] for c in _PAPER_COLUMNS] for one in tests))
-        significant = {name: sum(one["significant"] for one in tests if one["variety"] == name) for name in matrices}
-        return results | {"baseline": "reference" if baseline is None else "recognizer", "significant": significant}
+        source = "reference" if baseline is None else "recognizer"
+        results, tests = paper_results(matrices, standard, source, phones, settings.paper)
+        write_records(out / "paper" / "tests.tsv", _PAPER_COLUMNS, tests)
+        return results

@@ -2,21 +2,18 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
-from urllib.parse import quote
 
 import numpy as np
-from praatio.textgrid import IntervalTier, Textgrid
 
 from isogloss.data.ctm import Mark
 from isogloss.data.datadir import DataDir
+from isogloss.data.tiers import write_textgrid
 from isogloss.mismatch.findings import Finding, Speakers
+from isogloss.mismatch.results import Example, FindingRow
 from isogloss.mismatch.steps import Steps
 from isogloss.mismatch.transcripts import NONE, Transcripts
 from isogloss.phones.alignment import GAP
 from isogloss.phones.maps import NO_PHONE
-
-type Example = dict[str, Any]
 
 COLUMNS = ("word", "word_canonical", "word_recognized", "speaker", "utterance", "recording", "start", "end")
 # Without word breaks, an example shows this many steps on each side.
@@ -68,30 +65,34 @@ class Examples:
         )
         segment, marks = self._data.segment(item.utterance), self._marks.get(item.utterance)
         places = [place for place in steps.place[span] if place != GAP]
-        times = (
+        times: Sequence[float | None] = (
             [round(segment.start + time, 3) for time in (marks[places[0]].start, marks[places[-1]].end)]
             if marks and places
             else [None, None]
         )
         word = " ".join(item.words[steps.word[first] : steps.word[last] + 1])
-        cells = word, canonical, recognized, item.speaker, item.utterance, segment.recording, *times
-        return dict(zip(COLUMNS, cells, strict=True))
+        return Example(
+            word=word,
+            word_canonical=canonical,
+            word_recognized=recognized,
+            speaker=item.speaker,
+            utterance=item.utterance,
+            recording=segment.recording,
+            start=times[0],
+            end=times[1],
+        )
 
 
-def write_textgrids(folder: Path, findings: Sequence[Mapping[str, Any]], durations: Mapping[str, str]) -> None:
+def write_textgrids(folder: Path, findings: Sequence[FindingRow], durations: Mapping[str, str]) -> None:
     """One file for each recording that has timed examples, with a tier for each change."""
-    tiers: dict[str, dict[str, list[tuple[float, float, str]]]] = {}
+    tiers: dict[str, dict[str, list[Mark]]] = {}
     for finding in findings:
-        for example in (one for one in finding["examples"] if one["start"] is not None and one["start"] < one["end"]):
+        for example in finding["examples"]:
+            if (start := example["start"]) is None or (end := example["end"]) is None or start >= end:
+                continue
             label = f"{example['word']} /{example['word_canonical']}/ [{example['word_recognized']}]".strip()
             own = tiers.setdefault(example["recording"], {})
             name = f"{example['speaker']} {finding['variety']}: {finding['canonical']} > {finding['recognized']}"
-            own.setdefault(name, []).append((example["start"], example["end"], label))
-    for recording, own in tiers.items():
-        end = max(float(durations.get(recording, 0)), *(entry[1] for entries in own.values() for entry in entries))
-        grid = Textgrid(0, end)
-        for name, entries in own.items():
-            grid.addTier(IntervalTier(name, entries, 0, end))
-        folder.mkdir(parents=True, exist_ok=True)
-        safe = "".join(letter if letter.isalnum() else quote(letter, safe="") for letter in recording)
-        grid.save(str(folder / f"{safe}.TextGrid"), "long_textgrid", includeBlankSpaces=True)
+            own.setdefault(name, []).append(Mark(label, start, end))
+    for recording, changes in tiers.items():
+        write_textgrid(folder, recording, changes, float(durations.get(recording, 0)))

@@ -1,11 +1,11 @@
 """How often a change happens at each place, for a corpus with coordinates."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
 from isogloss.mismatch.changes import Change
+from isogloss.mismatch.results import PlaceRate
 from isogloss.mismatch.steps import Steps
 from isogloss.mismatch.transcripts import Transcript
 
@@ -17,7 +17,7 @@ class Places:
         number = {point: index for index, point in enumerate(self._points)}
         self._of_step = np.array([number.get(point, len(number)) for point in known])[steps.item]
 
-    def rates(self, change: Change) -> list[dict[str, Any]]:
+    def rates(self, change: Change) -> list[PlaceRate]:
         """Over all varieties. Utterances without a place are passed over."""
         place = self._of_step[change.sites.step]
         tokens, hits = (np.bincount(own, minlength=len(self._points)) for own in (place, place[change.hits]))

@@ -65,38 +65,33 @@ class Transcripts:
     """False if the canonical phones come without word breaks."""
 
     @classmethod
-    def from_files(cls, data: DataDir, canonical: Path, recognized: Path) -> Transcripts:
-        """In the canonical file, | or # may part the words."""
+    def from_files(cls, data: DataDir, canonical: Path, recognized: Path, text: Table, lexicon: Lexicon) -> Transcripts:
+        """In the canonical file, | or # may part the words.
+
+        Where it has the first pronunciations of `text`'s words, their other ones in `lexicon` count as standard too.
+        """
         tables = [read_table(path) for path in (canonical, recognized)]
         for path, table in zip((canonical, recognized), tables, strict=True):
             if table.keys().isdisjoint(data["utt2spk"]):
                 raise_problems([f"{path}:1: no line starts with an utterance of utt2spk. Write `utterance phones`."])
             unspaced = [key for key, value in table.items() if len(value) > 12 and len(value.split()) == 1]
             raise_problems(locate(path, dict.fromkeys(unspaced, "one long phone. Put spaces between the phones.")))
-        text = data.tables.get("text", {})
         builder = _Builder(data, tables[1])
         for utterance in data.utterances:
             runs = itertools.groupby(tables[0].get(utterance, "").split(), _WORD_BREAKS.__contains__)
             words, spellings = [[tuple(run)] for is_break, run in runs if not is_break], text.get(utterance, "").split()
+            variants = [lexicon.get(spelling, [()]) for spelling in spellings] if lexicon else []
+            if variants and _first_pronunciations(variants) == _first_pronunciations(words):
+                words = variants
             builder.add(utterance, spellings if len(spellings) == len(words) else [], words)
         builder.dropped |= dict.fromkeys(
             (tables[0] | tables[1]).keys() - data["utt2spk"].keys(), "it is not in utt2spk"
         )
         return builder.finish(has_words=any(len(item.word_ends) > 2 or item.words for item in builder.items))
 
-    @classmethod
-    def from_words(cls, data: DataDir, lexicon: Lexicon, recognized: Table) -> Transcripts:
-        """The data dir's text holds only words of the lexicon."""
-        raise_problems(
-            [
-                f"the lexicon lacks {word}. Run again with --stage g2p."
-                for word in sorted({word for text in data["text"].values() for word in text.split()} - lexicon.keys())
-            ]
-        )
-        builder = _Builder(data, recognized)
-        for utterance in data.utterances:
-            builder.add(utterance, words := data["text"][utterance].split(), [lexicon[word] for word in words])
-        return builder.finish(has_words=True)
+
+def _first_pronunciations(words: Sequence[Sequence[Phones]]) -> list[str]:
+    return [phone for variants in words for phone in variants[0]]
 
 
 class _Builder:

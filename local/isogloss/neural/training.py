@@ -22,11 +22,15 @@ from espnet2.train.trainer import Trainer, TrainerOptions
 
 from isogloss.errors import IsoglossError
 from isogloss.neural.devices import use_gpu
-from isogloss.runtime.machine import Hardware
+from isogloss.runtime.jobs import Hardware
 from isogloss.runtime.parallel import ahead
 from isogloss.runtime.progress import Progress
 
 _VALIDATION_SHARE, _MOST_VALIDATED = 0.05, 500
+
+
+type Batch = dict[str, Any]
+"""A model's arguments, by name."""
 
 
 class Objective(AbsESPnetModel):
@@ -49,7 +53,7 @@ class Objective(AbsESPnetModel):
 class Batches(NamedTuple):
     draw: Callable[[int], Sequence[Sequence[Any]]]
     """From an epoch's seed to its batches of keys. Every epoch has as many."""
-    load: Callable[[list[Any]], tuple[list[str], dict[str, Any]]]
+    load: Callable[[list[Any]], tuple[list[str], Batch]]
     """From a batch's keys to its names and the model's arguments."""
 
 
@@ -109,7 +113,7 @@ def train(
         (folder / "checkpoint.pth").unlink(missing_ok=True)
         if (folder / "whole.pth").exists():
             shutil.copy(folder / "whole.pth", folder / "checkpoint.pth")
-    processes, threads = hardware.gpus or hardware.cpu_processes, torch.get_num_threads()
+    processes, threads = hardware.processes, torch.get_num_threads()
     with tempfile.TemporaryDirectory() as meeting:
         shared = build, schedule, folder, hardware._replace(meeting=hardware.meeting or f"file://{meeting}/ranks")
         try:
@@ -167,7 +171,7 @@ class _Epochs(SequenceIterFactory):
 def _run(
     local_rank: int, build: Callable[[torch.device], Task], schedule: Schedule, folder: Path, hardware: Hardware
 ) -> None:
-    gpus, here = min(hardware.gpus, 1), hardware.gpus or hardware.cpu_processes
+    gpus, here = min(hardware.gpus, 1), hardware.processes
     rank, processes = hardware.node * here + local_rank, hardware.nodes * here
     logging.basicConfig(level=logging.ERROR if rank else logging.INFO, format="%(message)s")
     logging.getLogger("isogloss").propagate = not logging.getLogger("isogloss").handlers

@@ -7,10 +7,15 @@ from isogloss.data.ctm import Mark
 from isogloss.errors import IsoglossError
 from isogloss.runtime.text import read_text
 
-NO_PHONE = "*"
+NO_PHONE, WORD_BREAK = "*", "|"
 _BUILT_IN = Path(__file__).parent / "maps"
 
 type Phones = tuple[str, ...]
+
+
+def without_breaks(line: str) -> Phones:
+    """The phones in a line of a data dir's `phones`."""
+    return tuple(phone for phone in line.split() if phone != WORD_BREAK)
 
 
 def map_file(name: str) -> Path:

@@ -1,15 +1,20 @@
 """Giving every word its phones or a reason: the dictionary first, then a G2P model."""
 
-from collections.abc import Collection
+import logging
+from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from isogloss.data.sheets import write_sheet
 from isogloss.errors import IsoglossError
 from isogloss.phones import g2p_model, mfa
-from isogloss.phones.lexicon import Lexicon, cmu_dictionary, look_up, read_lexicon
-from isogloss.phones.maps import PhoneMap
+from isogloss.phones.lexicon import Lexicon, cmu_dictionary, look_up, read_lexicon, write_lexicon
+from isogloss.phones.maps import WORD_BREAK, PhoneMap
 from isogloss.phones.settings import G2pSettings
 from isogloss.phones.words import words_of
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -25,6 +30,24 @@ class Pronunciations:
         """One word without phones costs the whole utterance, since its sounds would be pinned on its neighbours."""
         unknown = next((word for word in words if word in self.unknown), None)
         return f"a word has no phones: {unknown}" if unknown else None if words else "it has no transcript"
+
+    def phones(self, words: Iterable[str]) -> str:
+        """Each word's first pronunciation, with | between words."""
+        return f" {WORD_BREAK} ".join(" ".join(self.lexicon[word][0]) for word in words)
+
+    def write_lexicons(self, out: Path) -> None:
+        write_lexicon(out / "lexicon.txt", self.lexicon)
+        write_lexicon(out / "guessed.txt", {word: self.lexicon[word] for word in self.guessed})
+
+    def write(self, out: Path, counts: Counter[str]) -> None:
+        """`counts` says how often each word occurs."""
+        unknown = [(w, counts[w], self.unknown[w]) for w in sorted(self.unknown, key=lambda w: (-counts[w], w))]
+        write_sheet(out / "unknown_words.tsv", ("word", "count", "reason"), unknown)
+        self.write_lexicons(out)
+        if unknown:
+            log.warning(
+                "%d words have no phones, such as %s; unknown_words.tsv lists them", len(unknown), unknown[0][0]
+            )
 
 
 class Pronouncer:
@@ -85,6 +108,8 @@ def _dictionary_file(name: str | None, corpus_lexicon: Path) -> Path | None:
         return mfa.fetch("dictionary", name)
     path = {"cmudict": cmu_dictionary(), "corpus": corpus_lexicon}.get(name, Path(name))
     if not path.is_file():
-        cause = "the corpus has no lexicon.txt" if name == "corpus" else f"{name} is not a file"
-        raise IsoglossError(f"no dictionary: {cause}. Give --set g2p.dictionary=FILE, or cmudict for English.")
+        cause = f"there is no {path}" if name == "corpus" else f"{name} is not a file"
+        raise IsoglossError(
+            f"no dictionary: {cause}. Set g2p.dictionary (--dictionary) to a file, or to cmudict for English."
+        )
     return path

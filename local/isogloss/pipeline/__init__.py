@@ -1,1 +1,1 @@
-"""Settings, fingerprints and jobs behind utils/pipeline.sh."""
+"""What utils/run_stages.sh calls: a workdir's memory, the forecast, and launching and watching jobs."""

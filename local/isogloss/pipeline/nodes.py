@@ -3,19 +3,15 @@
 import contextlib
 import io
 import logging
+import os
 import shlex
 import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from isogloss.errors import IsoglossError
-from isogloss.runtime.machine import own_program
-
-
-def check_launcher(launcher: Sequence[str], nodes: int) -> None:
-    if nodes > 1 and (Path(launcher[0]).name in ("run.pl", "ssh.pl") or _own(launcher) == "launch"):
-        raise IsoglossError(f"--num-nodes {nodes} needs a scheduler. Add --cmd slurm, or your slurm.pl or queue.pl.")
+from isogloss.pipeline.submit import launcher_name
+from isogloss.runtime.machine import die_with_parent
 
 
 def launch_on_nodes(launcher: Sequence[str], log: Path, nodes: int, gpus: int, command: Sequence[str]) -> None:
@@ -27,8 +23,8 @@ def launch_on_nodes(launcher: Sequence[str], log: Path, nodes: int, gpus: int, c
     with tempfile.TemporaryDirectory(prefix=".nodes", dir=log.parent) as name:
         folder = Path(name).resolve()
         # ESPnet uses srun for a launcher named slurm.pl, and mpirun for any other. It would not stop either.
-        script = folder / ("slurm.pl" if _own(launcher) == "slurm" else Path(launcher[0]).name)
-        script.write_text(f'#!/bin/sh\nexec {shlex.join([own_program(), "step", "tied", *launcher])} "$@"\n')
+        script = folder / {"slurm": "slurm.pl"}.get(launcher_name(launcher), launcher_name(launcher))
+        script.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, "-P", "-m", __name__, *launcher])} "$@"\n')
         script.chmod(0o700)
         options = {"cmd": shlex.quote(str(script)), "log": log, "ngpu": gpus, "num_nodes": nodes}
         options["init_file_prefix"] = folder / "meeting"
@@ -40,6 +36,7 @@ def launch_on_nodes(launcher: Sequence[str], log: Path, nodes: int, gpus: int, c
             sys.exit(1)
 
 
-def _own(launcher: Sequence[str]) -> str | None:
-    """Which of isogloss's launchers it is."""
-    return launcher[1] if Path(launcher[0]).name == "isogloss" and len(launcher) > 1 else None
+if __name__ == "__main__":
+    # Become a launcher that is stopped when its parent ends.
+    die_with_parent()
+    os.execvp(sys.argv[1], sys.argv[1:])

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from isogloss import IN_CHECKOUT, ROOT
+from isogloss.corpora.recipes import find_recipe
 from isogloss.errors import IsoglossError
-from isogloss.pipeline.run import find_recipe
 from isogloss.runtime.text import read_json, read_text, write_text
 
 _TEMPLATE = ROOT / "egs" / "TEMPLATE"

@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from isogloss.errors import IsoglossError
@@ -63,14 +63,14 @@ class _Logs:
         self._bar.advance(done - self._bar.done)
 
 
-def watch(pattern: Path, command: Sequence[str]) -> int:
+def watch(pattern: Path, command: Sequence[str], environment: Mapping[str, str]) -> int:
     """Run a launcher whose jobs write the logs that `pattern` names, and return its status."""
     logs = _Logs(pattern)
     for earlier in logs.paths():
         earlier.unlink()
     launcher = subprocess.Popen(
         command,
-        env=os.environ | {INTERVAL_VARIABLE: "1"},
+        env={**os.environ, **environment, INTERVAL_VARIABLE: "1"},
         stderr=subprocess.PIPE,
         close_fds=False,
         preexec_fn=die_with_parent,

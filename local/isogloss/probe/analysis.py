@@ -3,28 +3,33 @@
 import logging
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from isogloss.data.datadir import DataDir
-from isogloss.data.sheets import write_sheet
+from isogloss.data.sheets import write_records, write_sheet
 from isogloss.errors import IsoglossError
 from isogloss.probe.default import DisjointProbe, scaled_threshold
 from isogloss.probe.neighbours import Rules, search
 from isogloss.probe.paper import paper_results, split
+from isogloss.probe.results import DefaultResults, PaperResults, ProbeResults
 from isogloss.probe.settings import ProbeSettings
 from isogloss.probe.targets import Targets
 from isogloss.runtime.progress import Progress
+from isogloss.runtime.provenance import Skipped
 
-FORMAT_VERSION = 1
 _COLUMNS = {
     "default": ("group", "name", "score", "low", "high", "hit_rate", "false_alarm_rate", "instances"),
     "paper": ("group", "name", "score", "f1", "dummy_f1", "instances"),
 }
 log = logging.getLogger(__name__)
 
-type Results = dict[str, Any]
+
+class ViewResults(NamedTuple):
+    search_recall: float | None
+    default: DefaultResults | Skipped
+    paper: PaperResults | Skipped
 
 
 class Probe:
@@ -59,51 +64,59 @@ class Probe:
         self._rule_names = list(keys)
         self._rules = Rules(*(np.array(side, np.int32) for side in zip(*keys.values(), strict=True)))
 
-    def run(self, views: Mapping[str, Callable[[], np.ndarray]], main: str, out: Path) -> Results:
+    def run(self, views: Mapping[str, Callable[[], np.ndarray]], main: str, out: Path) -> ProbeResults:
         """Each view loads its vectors. All get the default protocol's group scores; `main` gets everything."""
         by_view = {}
         with Progress("probing", len(views), "layers") as progress:
             for name, load in views.items():
                 by_view[name] = self.of(load(), in_full=name == main)
                 progress.advance()
-        results = by_view[main]
-        for protocol, header in _COLUMNS.items():
-            if "skipped" in results[protocol]:
-                log.warning("The %s protocol was not run: %s", protocol, results[protocol]["skipped"])
-            write_sheet(
-                out / f"{protocol}.tsv",
-                header,
-                ([one[c] for c in header] for one in results[protocol].get("features", [])),
-            )
-        dropped = ((protocol, *one.values()) for protocol in _COLUMNS for one in results[protocol].get("dropped", []))
+        recall, default, paper = by_view[main]
+        dropped = []
+        for (protocol, header), results in zip(_COLUMNS.items(), (default, paper), strict=True):
+            if "skipped" in results:
+                log.warning("The %s protocol was not run: %s", protocol, results["skipped"])
+            else:
+                dropped += [(protocol, *one.values()) for one in results["dropped"]]
+            write_records(out / f"{protocol}.tsv", header, [] if "skipped" in results else results["features"])
         write_sheet(out / "dropped_features.tsv", ("protocol", "group", "name", "reason"), dropped)
-        layers = {name: found["default"].get("groups", {}) for name, found in by_view.items()}
-        about = {
-            "format_version": FORMAT_VERSION,
-            "view": main,
-            "chunks": len(self.targets.variety),
-            "k": self._settings.k,
-        }
-        return about | results | {"layers": layers, "phone_sets": self._phone_sets()}
+        return ProbeResults(
+            view=main,
+            chunks=len(self.targets.variety),
+            k=self._settings.k,
+            search_recall=recall,
+            default=default,
+            paper=paper,
+            layers={name: {} if "skipped" in one else one["groups"] for name, (_, one, _) in by_view.items()},
+            phone_sets=self._phone_sets(),
+        )
 
-    def of(self, vectors: np.ndarray, in_full: bool = True) -> Results:
+    def of(self, vectors: np.ndarray, in_full: bool = True) -> ViewResults:
         settings = self._settings
         found = search(vectors, self.queries, self._rules, settings.k, settings.search == "exact")
         neighbours = dict(zip(self._rule_names, found.indices, strict=True))
-        results: Results = {"search_recall": found.recall, "default": self._default(neighbours, in_full)}
-        if "paper" in self._lacking:
-            results["paper"] = {"skipped": self._lacking["paper"]}
-        elif in_full:
-            own = neighbours["paper"][: len(self.split.test)]
-            results["paper"] = paper_results(self.targets, self.split, own, settings, self._seed)
-        return results
+        default = self._default(neighbours, in_full)
+        if "paper" in self._lacking or not in_full:
+            return ViewResults(
+                found.recall, default, {"skipped": self._lacking.get("paper", "it is not the main view")}
+            )
+        of_test = neighbours["paper"][: len(self.split.test)]
+        return ViewResults(
+            found.recall, default, paper_results(self.targets, self.split, of_test, settings, self._seed)
+        )
 
-    def _default(self, neighbours: Mapping[str, np.ndarray], in_full: bool) -> Results:
+    def _default(self, neighbours: Mapping[str, np.ndarray], in_full: bool) -> DefaultResults | Skipped:
         if "speaker" not in self._probes:
             return {"skipped": self._lacking["speaker"]}
         threshold = scaled_threshold(len(self.targets.variety), self._settings)
-        results: Results = {"groups": {}, "features": [], "dropped": [], "queries": len(self.queries)}
-        results |= {"min_instances": threshold, "scaled_down": threshold < self._settings.min_instances}
+        results = DefaultResults(
+            groups={},
+            features=[],
+            dropped=[],
+            queries=len(self.queries),
+            min_instances=threshold,
+            scaled_down=threshold < self._settings.min_instances,
+        )
         for name, probe in self._probes.items():
             groups, features = probe.results(neighbours[name])
             results["groups"] |= groups

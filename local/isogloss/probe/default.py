@@ -1,11 +1,10 @@
 """The default protocol: neighbours from other speakers, and a score that is 0 by chance however rare the feature."""
 
-from typing import Any
-
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.stats import binom
 
+from isogloss.probe.results import FeatureScore, GroupScore, SeparatingPhone
 from isogloss.probe.settings import ProbeSettings
 from isogloss.probe.targets import Targets
 from isogloss.stats.bootstrap import SpeakerBootstrap, estimate
@@ -46,7 +45,7 @@ class DisjointProbe:
             reasons[n] = f"only {rarer[n]} chunks {'have' if rarer[n] == totals[n] else 'lack'} it"
         reasons |= dict.fromkeys(np.flatnonzero(units < 2), f"only one {unit_name} has it")
         kept = np.array([n for n in range(len(wanted)) if n not in reasons], int)
-        self.dropped = [targets.features[wanted[n]]._asdict() | {"reason": reasons[n]} for n in sorted(reasons)]
+        self.dropped = [targets.features[wanted[n]].dropped(reasons[n]) for n in sorted(reasons)]
         self._columns, self._instances = wanted[kept], totals[kept]
         self._truth = targets.truth(queries, self._columns)
         own, self._unit = np.unique(unit[queries], return_inverse=True)
@@ -54,26 +53,26 @@ class DisjointProbe:
         self._threshold, self._at_threshold = _thresholds(chance, totals[kept] / len(unit), self._k)
         self._bootstrap = SpeakerBootstrap(self._unit, targets.variety[queries], settings.bootstrap, seed)
 
-    def results(self, neighbours: np.ndarray) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    def results(self, neighbours: np.ndarray) -> tuple[dict[str, GroupScore], list[FeatureScore]]:
         """By group and by feature: the hit rate less the false alarm rate."""
         said = self._said(neighbours)
         hits, alarms = self._rate(said, self._truth), self._rate(said, ~self._truth)
         scores = hits - alarms
-        features = [
-            self._targets.features[column]._asdict()
-            | dict(zip(("score", "low", "high"), estimate(scores[:, n]).values(), strict=True))
-            | {"hit_rate": hits[0, n], "false_alarm_rate": alarms[0, n], "instances": int(self._instances[n])}
-            for n, column in enumerate(self._columns)
-        ]
+        features = []
+        for n, column in enumerate(self._columns):
+            found = estimate(scores[:, n])
+            features.append(feature := self._targets.features[column].scored(found["value"], self._instances[n]))
+            feature |= {"low": found["low"], "high": found["high"]}
+            feature |= {"hit_rate": hits[0, n], "false_alarm_rate": alarms[0, n]}
         members = {group: scores[:, np.isin(self._columns, self._targets.columns(group))] for group in self._groups}
-        groups = {
+        groups: dict[str, GroupScore] = {
             group: {"features": own.shape[1], "score": estimate(own.mean(1)), "deviation": own[0].std()}
             for group, own in members.items()
             if own.size
         }
         return groups, features
 
-    def separating_phones(self, neighbours: np.ndarray, queries: np.ndarray) -> dict[str, list[dict[str, Any]]]:
+    def separating_phones(self, neighbours: np.ndarray, queries: np.ndarray) -> dict[str, list[SeparatingPhone]]:
         """Each variety's score among the chunks that hold a phone, best first by the low end of its interval.
 
         A phone that other varieties hardly have is set against their false alarms over all chunks.
@@ -84,7 +83,7 @@ class DisjointProbe:
             mine, others = holds & self._truth[:, n, None], holds & ~self._truth[:, n, None]
             others[:, others.sum(0) < _FEWEST_QUERIES] = ~self._truth[:, n, None]
             scores = self._rate(said[:, n, None], mine) - self._rate(said[:, n, None], others)
-            rows: list[dict[str, Any]] = [
+            rows: list[SeparatingPhone] = [
                 {
                     "phone": self._targets.features[phones[p]].name,
                     "score": estimate(scores[:, p]),

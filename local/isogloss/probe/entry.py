@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -16,14 +15,14 @@ from isogloss.encoders.store import Store
 from isogloss.encoders.views import View
 from isogloss.errors import IsoglossError
 from isogloss.probe.analysis import Probe
-from isogloss.probe.quinphones import mapped_utterances
+from isogloss.probe.mapped import mapped_utterances
+from isogloss.probe.results import MapPoint, ProbeResults, UtteranceMap
 from isogloss.probe.settings import ProbeSettings
-from isogloss.runtime.text import read_json, write_json
 
 _PERPLEXITY = 30
 
 
-def probe_files(data_dir: Path, scp: Path, out: Path, settings: ProbeSettings, seed: int) -> dict[str, Any]:
+def probe_files(data_dir: Path, scp: Path, out: Path, settings: ProbeSettings, seed: int) -> ProbeResults:
     data, listed = load_data_dir(data_dir, needed=("utt2spk", "utt2lang")), set(read_keys(scp))
     if listed.isdisjoint(data["utt2spk"]):
         raise IsoglossError(f"{scp}:1: no line starts with an utterance of {data_dir}. Give the scp of that data dir.")
@@ -31,21 +30,15 @@ def probe_files(data_dir: Path, scp: Path, out: Path, settings: ProbeSettings, s
     record_dropped(out / "dropped", dropped, len(data.utterances), max_fraction=1)
     data = data.subset(listed & data["utt2spk"].keys()) if dropped else data
     probe = Probe(data, _questions(settings, data_dir), settings, seed)
-    results = probe.run({scp.stem: partial(read_vectors, scp, data.utterances)}, scp.stem, out)
-    write_json(out / "results.json", results | {"settings": settings.model_dump(mode="json")})
-    return results
+    return probe.run({scp.stem: partial(read_vectors, scp, data.utterances)}, scp.stem, out)
 
 
-def probe_stage(
-    data_dir: Path,
-    aligned: Path,
-    store_dir: Path,
-    out: Path,
-    settings: ProbeSettings,
-    seed: int,
-    provenance: dict[str, Any],
-) -> None:
-    data, store = load_data_dir(data_dir / "all", needed=("utt2spk", "utt2lang")), Store(store_dir)
+def probe_store(data_dir: Path, store_dir: Path, out: Path, settings: ProbeSettings, seed: int) -> ProbeResults:
+    data, store = load_data_dir(data_dir, needed=("utt2spk", "utt2lang")), Store(store_dir)
+    if "usual_view" not in store.description:
+        raise IsoglossError(f"{store_dir} is no folder of `isogloss quinphones`. Give one of its scp files.")
+    if absent := set(store.snippets["utt2uniq"].values()) - data["utt2spk"].keys():
+        raise IsoglossError(f"{store_dir} holds {min(absent)}, which {data_dir} lacks. Give the data dir it is from.")
     source = store.snippets["utt2uniq"]
     inherited = data.tables.keys() & {"utt2spk", "utt2lang", "utt2source"}
     labels = {name: {chunk: data[name][own] for chunk, own in source.items()} for name in inherited}
@@ -55,9 +48,9 @@ def probe_stage(
         raise IsoglossError(f"layer {main.layer} was not embedded. Add it to quinphones.layers, or change probe.layer.")
     probe = Probe(DataDir(store.snippets.tables | labels), _questions(settings, data_dir), settings, seed)
     results = probe.run({str(view): partial(_chunk_vectors, store, view) for view in store.views}, str(main), out)
-    results |= {"encoder": store.description["encoder"], "views": store.views, "provenance": provenance}
-    results |= {"alignment": read_json(aligned / "results.json"), "maps": _maps(data, store, main)}
-    write_json(out / "results.json", results)
+    results["encoder"], results["views"] = store.description["encoder"], store.description["views"]
+    results["maps"] = _maps(data, store, main)
+    return results
 
 
 def _chunk_vectors(store: Store, view: View) -> np.ndarray:
@@ -77,11 +70,11 @@ def _questions(settings: ProbeSettings, folder: Path) -> Path | None:
     return Path(settings.questions) if settings.questions else own if own.exists() else None
 
 
-def _maps(data: DataDir, store: Store, main: View) -> list[dict[str, Any]]:
+def _maps(data: DataDir, store: Store, main: View) -> list[UtteranceMap]:
     """Without encoders of its own, the figure shows the mean of each utterance's chunks."""
     maps = []
     for folder in sorted(store.folder.glob("map[0-9]*")):
-        about = read_json(folder / "embeddings.json")
+        about = Store(folder).description
         view = View(*about["usual_view"])
         vectors = dict(read_ark(folder / f"{view}.ark"))
         maps.append(_map(about["encoder"]["name"], vectors, view, data))
@@ -97,10 +90,10 @@ def _maps(data: DataDir, store: Store, main: View) -> list[dict[str, Any]]:
     return [one for one in maps if one["points"]]
 
 
-def _map(title: str, vectors: Mapping[str, np.ndarray], view: View, data: DataDir) -> dict[str, Any]:
+def _map(title: str, vectors: Mapping[str, np.ndarray], view: View, data: DataDir) -> UtteranceMap:
     from sklearn.manifold import TSNE
 
-    points = []
+    points: list[MapPoint] = []
     if len(vectors) > 3:
         tsne = TSNE(perplexity=min(_PERPLEXITY, (len(vectors) - 1) / 3), random_state=0, n_jobs=1)
         places = tsne.fit_transform(_comparable(np.stack(list(vectors.values())), view))

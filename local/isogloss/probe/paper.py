@@ -1,9 +1,10 @@
 """The protocol of Gutscher and Pucher: balanced varieties, a split by utterance, and F1 less a dummy's."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from isogloss.probe.results import PaperResults
 from isogloss.probe.settings import ProbeSettings
 from isogloss.probe.targets import GROUPS, Targets
 from isogloss.stats.metrics import scores_from_counts
@@ -31,7 +32,7 @@ def split(targets: Targets, test_share: float, seed: int) -> Split:
 
 def paper_results(
     targets: Targets, parts: Split, neighbours: np.ndarray, settings: ProbeSettings, seed: int
-) -> dict[str, Any]:
+) -> PaperResults:
     """`neighbours` holds the test chunks' own among the training chunks. A feature needs most of their votes."""
     generator = np.random.default_rng(seed)
     instances, tested = (targets.present[rows].sum(0).astype(int) for rows in parts)
@@ -49,8 +50,7 @@ def paper_results(
         for said in (2 * targets.votes(own, columns) > settings.k for own in (neighbours, shuffled[neighbours]))
     )
     features = [
-        targets.features[column]._asdict()
-        | {"score": f1[n] - dummy[n], "f1": f1[n], "dummy_f1": dummy[n], "instances": int(instances[column])}
+        targets.features[column].scored(f1[n] - dummy[n], instances[column]) | {"f1": f1[n], "dummy_f1": dummy[n]}
         for n, column in enumerate(columns)
     ]
     scores = {group: [one["score"] for one in features if one["group"] == group] for group in GROUPS}
@@ -58,9 +58,13 @@ def paper_results(
         "train": len(parts.train),
         "test": len(parts.test),
         "min_instances": settings.min_instances,
-        "groups": {g: {"features": len(s), "mean": np.mean(s), "deviation": np.std(s)} for g, s in scores.items() if s},
+        "groups": {
+            g: {"features": len(s), "mean": float(np.mean(s)), "deviation": float(np.std(s))}
+            for g, s in scores.items()
+            if s
+        },
         "features": features,
-        "dropped": [targets.features[column]._asdict() | {"reason": dropped[column]} for column in sorted(dropped)],
+        "dropped": [targets.features[column].dropped(dropped[column]) for column in sorted(dropped)],
     }
 
 

@@ -1,25 +1,26 @@
 """Cutting aligned utterances into chunks of five phones, and embedding each on its own."""
 
 import itertools
-import random
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from isogloss.audio.segments import known_segments, too_short
-from isogloss.data.checks import load_data_dir
+from isogloss.audio.utterances import Utterances
 from isogloss.data.ctm import Mark, read_ctm
 from isogloss.data.datadir import DataDir, Segment
 from isogloss.data.dropped import record_dropped
-from isogloss.data.tables import invert, write_table
+from isogloss.data.tables import write_table
 from isogloss.encoders.checkpoint import Checkpoint, find_checkpoint
 from isogloss.encoders.extraction import Extraction
 from isogloss.encoders.views import View, views_of
 from isogloss.errors import IsoglossError
+from isogloss.probe.mapped import mapped_utterances
 from isogloss.probe.settings import QuinphoneSettings
+from isogloss.runtime.jobs import Job
 
 # A longer gap between two phones is a pause, which no chunk spans.
 _LONGEST_GAP = 0.15
-_MAPPED_PER_VARIETY, _MAPPED_SECONDS = 100, 5.0
+_MAPPED_SECONDS = 5.0
 
 
 def chunks_of(marks: Sequence[Mark], size: int) -> Iterator[Sequence[Mark]]:
@@ -56,26 +57,31 @@ class QuinphoneEmbedding:
     """The chunks, and a sample of whole utterances for each encoder of the t-SNE figure."""
 
     def __init__(
-        self, data_dir: Path, ctm: Path, settings: QuinphoneSettings, scratch: Path, earlier: Path | None = None
+        self, utterances: Utterances, ctm: Path, settings: QuinphoneSettings, scratch: Path, earlier: Path | None = None
     ) -> None:
-        data, self._settings = load_data_dir(data_dir, needed=("wav.scp", "utt2lang", "utt2dur")), settings
-        self._chunks, self._skipped = chunk_dir(data, read_ctm(ctm), settings.phones)
-        whole = known_segments(data)
+        (data, whole, unreadable), self._settings = utterances, settings
+        marks = {utterance: phones for utterance, phones in read_ctm(ctm).items() if utterance in whole}
+        if not marks:
+            raise IsoglossError(f"{ctm}:1: no line starts with an utterance of the data dir. Give its own CTM.")
+        self._chunks, self._skipped = chunk_dir(data, marks, settings.phones)
+        self._skipped |= unreadable
+        chunks = known_segments(self._chunks, next(iter(whole.values())).copies)
         sample = {
             u: whole[u]._replace(end=min(whole[u].end, whole[u].start + _MAPPED_SECONDS))
             for u in mapped_utterances(data)
+            if u in whole
         }
         self._passes: dict[str, tuple[Extraction, View]] = {}
         for number, name in enumerate([settings.encoder, *settings.map_encoders]):
-            place, segments = (f"map{number}", sample) if number else (".", known_segments(self._chunks))
+            place, segments = (f"map{number}", sample) if number else (".", chunks)
             usual = usual_view(checkpoint := find_checkpoint(name))
             views = sorted({usual, *([] if number else views_of(checkpoint, settings.layers, ["mean"]))})
             folders = scratch / str(number), earlier and earlier / place
             self._passes[place] = Extraction(segments, checkpoint, views, settings.precision, *folders), usual
 
-    def compute(self, gpus: int, job: int = 1, jobs: int = 1) -> None:
+    def compute(self, job: Job) -> None:
         for extraction, _ in self._passes.values():
-            extraction.compute(gpus, job, jobs)
+            extraction.compute(job)
 
     def write(self, folder: Path, home: Path) -> None:
         """Once all is computed. The probe finds the chunks' labels through utt2uniq."""
@@ -86,11 +92,6 @@ class QuinphoneEmbedding:
             if place == ".":
                 self._chunks.subset(extracted.levels).write(folder)
         write_table(folder / "skipped", self._skipped)
-
-
-def mapped_utterances(data: DataDir) -> list[str]:
-    by_variety = invert(data["utt2lang"]).values()
-    return [u for own in by_variety for u in random.Random(0).sample(own, min(len(own), _MAPPED_PER_VARIETY))]
 
 
 def usual_view(checkpoint: Checkpoint) -> View:

@@ -10,6 +10,8 @@ from scipy.sparse import csr_array, hstack
 from isogloss.data.datadir import DataDir, Key
 from isogloss.data.splits import independent_units
 from isogloss.phones.classes import ipa_classes, question_classes
+from isogloss.phones.maps import without_breaks
+from isogloss.probe.results import DroppedFeature, FeatureScore
 
 GROUPS = ("phone", "class", "variety", "speaker")
 
@@ -17,6 +19,12 @@ GROUPS = ("phone", "class", "variety", "speaker")
 class Feature(NamedTuple):
     group: str
     name: str
+
+    def dropped(self, reason: str) -> DroppedFeature:
+        return DroppedFeature(group=self.group, name=self.name, reason=reason)
+
+    def scored(self, score: float, instances: int) -> FeatureScore:
+        return FeatureScore(group=self.group, name=self.name, score=score, instances=int(instances))
 
 
 @dataclass
@@ -35,7 +43,7 @@ class Targets:
         chunks, sources = data.utterances, data.tables.get("utt2uniq") or data.owners(Key.RECORDING)
         spelt = data.tables.get("phones") or data.tables.get("text", {})
         names, members = {}, {}
-        names["phone"], members["phone"] = _indicators([spelt.get(chunk, "").split() for chunk in chunks])
+        names["phone"], members["phone"] = _indicators([list(without_breaks(spelt.get(chunk, ""))) for chunk in chunks])
         classes = question_classes(questions) if questions else ipa_classes(names["phone"])
         names["class"] = sorted(name for name, own in classes.items() if own & set(names["phone"]))
         inside = [[phone in classes[name] for name in names["class"]] for phone in names["phone"]]

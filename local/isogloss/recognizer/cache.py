@@ -8,10 +8,11 @@ import numpy as np
 import torch
 
 from isogloss.audio.segments import AudioSegment
-from isogloss.encoders.chunks import Chunks, Window
 from isogloss.encoders.families.encoder import Encoder
 from isogloss.encoders.frames import Rows, save_frames, stored_frames
 from isogloss.encoders.runner import Runner, to_host
+from isogloss.encoders.windows import Window, encode, shards_of
+from isogloss.runtime.jobs import Job
 
 
 class Take(NamedTuple):
@@ -31,16 +32,16 @@ class FrameCache:
     def __init__(self, segments: Mapping[str, Sequence[AudioSegment]], scratch: Path) -> None:
         """Each utterance has a segment for each of its speeds."""
         windows = (Window(utterance, segment) for utterance in sorted(segments) for segment in segments[utterance])
-        self._chunks = Chunks(windows, scratch)
+        self._shards = shards_of(windows, scratch)
 
-    def compute(self, runner: FrameRunner, job: int = 1, jobs: int = 1) -> None:
-        self._chunks.compute(runner, save_frames, "caching the frozen layers", job, jobs)
+    def compute(self, runner: FrameRunner, job: Job) -> None:
+        encode(self._shards, runner, save_frames, "caching the frozen layers", job)
 
     def takes(self) -> tuple[dict[str, list[Take]], dict[str, str]]:
         """Each utterance's takes, and the reasons of those that have none."""
         takes: dict[str, list[Take]] = {}
         failures = {}
-        for (utterance, _), rows in stored_frames(self._chunks):
+        for (utterance, _), rows in stored_frames(self._shards):
             if isinstance(rows, str):
                 failures[utterance] = rows
             else:

@@ -13,15 +13,15 @@ from isogloss.audio.segments import AudioSegment
 from isogloss.data.arks import Matrices, ark_writer
 from isogloss.data.ctm import Mark
 from isogloss.encoders import reuse
-from isogloss.encoders.chunks import Chunks, Window
 from isogloss.encoders.families.encoder import FRAME_SECONDS, Encoder
 from isogloss.encoders.frames import save_frames, stored_frames
 from isogloss.encoders.runner import Runner, to_host
-from isogloss.encoders.settings import ENCODING_REVISION
+from isogloss.encoders.windows import Window, encode, shards_of
 from isogloss.neural.devices import pick_device
 from isogloss.phones.maps import Phones, spread
 from isogloss.recognizer.model import Model
 from isogloss.recognizer.settings import RecognizeSettings
+from isogloss.runtime.jobs import Job
 
 # A window hears this much of its neighbours, so that no phone is decoded at an edge.
 _CONTEXT_FRAMES = 25
@@ -55,7 +55,7 @@ class TokenRunner(PosteriorRunner):
 
 
 class Decoding:
-    """A segment that several data dirs hold is decoded once, and one that `earlier` kept is not decoded again."""
+    """A segment that comes twice is decoded once, and one that a folder of `earlier` kept is not decoded again."""
 
     def __init__(
         self,
@@ -63,7 +63,7 @@ class Decoding:
         model: Model,
         settings: RecognizeSettings,
         scratch: Path,
-        earlier: Path | None = None,
+        earlier: Iterable[Path | None] = (),
         posteriors: bool = False,
     ) -> None:
         self._model, self._precision, self._runner = (
@@ -73,26 +73,27 @@ class Decoding:
         )
         wholes = sorted(set(segments), key=lambda one: (str(one.location), one.start, one.end, str(one.channel)))
         sign = reuse.signer(
-            [ENCODING_REVISION, model.checkpoint.identity, settings.window_seconds, settings.precision, posteriors]
+            Path(__file__), [model.checkpoint.identity, settings.window_seconds, settings.precision, posteriors]
         )
         self._signatures = {whole: sign(whole) for whole in wholes}
-        self._earlier = Matrices(earlier / _KEPT) if earlier and (earlier / _KEPT).exists() else None
-        fresh = [whole for whole in wholes if not self._earlier or self._signatures[whole] not in self._earlier.places]
+        kept = [Matrices(folder / _KEPT) for folder in earlier if folder and (folder / _KEPT).exists()]
+        self._earlier = {signature: frames for frames in kept for signature in frames.places}
+        fresh = [whole for whole in wholes if self._signatures[whole] not in self._earlier]
         self._spans = {whole: _spans(whole, settings.window_seconds) for whole in fresh}
         windows = (Window("", _heard(whole, span)) for whole, spans in self._spans.items() for span in spans)
-        self._chunks = Chunks(windows, reuse.scratch_for(scratch, list(map(self._signatures.get, fresh))))
+        self._shards = shards_of(windows, reuse.scratch_for(scratch, list(map(self._signatures.get, fresh))))
 
-    def compute(self, gpus: int, job: int = 1, jobs: int = 1) -> None:
+    def compute(self, job: Job) -> None:
         log.info("Decoding %d utterances, and keeping %d", len(self._spans), len(self._signatures) - len(self._spans))
-        runner = self._runner(self._model, self._precision, pick_device(gpus, job))
-        self._chunks.compute(runner, save_frames, "recognising", job, jobs)
+        runner = self._runner(self._model, self._precision, pick_device(job.gpus, job.number))
+        encode(self._shards, runner, save_frames, "recognising", job)
 
     def results(self) -> Iterator[tuple[AudioSegment, np.ndarray | str]]:
         """The runner's row for each frame of each segment, or the reason why it has none."""
-        stored = stored_frames(self._chunks)
+        stored = stored_frames(self._shards)
         for whole, signature in self._signatures.items():
-            if self._earlier and whole not in self._spans:
-                yield whole, self._earlier.rows(signature)
+            if whole not in self._spans:
+                yield whole, self._earlier[signature].rows(signature)
                 continue
             kept, failure = [], None
             for span, (_, rows) in zip(self._spans[whole], stored, strict=False):

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from safetensors.torch import save_file
 
 from isogloss.data.models import read_description, with_weights, write_description
-from isogloss.encoders.checkpoint import Checkpoint, find_again, find_checkpoint
+from isogloss.encoders.checkpoint import Checkpoint, EncoderDescription, find_again, find_checkpoint
 from isogloss.encoders.families.loading import family_of
 from isogloss.encoders.families.weights import Weights
 from isogloss.errors import IsoglossError
@@ -24,7 +24,7 @@ FORMAT_VERSION = 1
 class Description(BaseModel):
     format_version: int = FORMAT_VERSION
     kind: Literal["recognizer"] = "recognizer"
-    encoder: dict[str, str | None]
+    encoder: EncoderDescription
     top_layer: int
     head_width: int
     tokens: list[Phones]
@@ -44,13 +44,16 @@ def save_model(folder: Path, description: Description, tensors: Mapping[str, tor
     save_file(dict(tensors), folder / "model.safetensors")
 
 
-def load_model(name: str) -> Model:
-    return _trained(Path(name)) if (Path(name) / "model.json").exists() else _ready(find_checkpoint(name))
+def load_model(name: str, encoder: str | None = None) -> Model:
+    """`encoder` says where a trained model's encoder is, if it has moved."""
+    return _trained(Path(name), encoder) if (Path(name) / "model.json").exists() else _ready(find_checkpoint(name))
 
 
-def _trained(folder: Path) -> Model:
+def _trained(folder: Path, encoder: str | None) -> Model:
     description = read_description(folder, Description)
-    checkpoint = dataclasses.replace(find_again(description.encoder, None, folder), tuned=folder / "model.safetensors")
+    checkpoint = dataclasses.replace(
+        find_again(description.encoder, encoder, folder), tuned=folder / "model.safetensors"
+    )
     head = Head(checkpoint.width, description.head_width, len(description.tokens))
     with_weights(head, folder, "head.")
     return Model(checkpoint, description.top_layer, head, description.tokens)
@@ -60,7 +63,9 @@ def _ready(checkpoint: Checkpoint) -> Model:
     config, outer = checkpoint.config, Weights(checkpoint, "lm_head.weight")
     is_plain = "lm_head.weight" in outer and not config.get("add_adapter")
     if not is_plain or not (vocab := checkpoint.first_file("vocab.json")):
-        raise IsoglossError(f"{checkpoint.name} is not a plain CTC model with a vocab.json. Correct recognize.model.")
+        raise IsoglossError(
+            f"{checkpoint.name} is not a plain CTC model with a vocab.json. Give a recogniser's model folder."
+        )
     weight, bias = outer.affine("lm_head")
     tensors = {"output.weight": weight, "output.bias": bias}
     if normalise := config.get("do_stable_layer_norm", False):

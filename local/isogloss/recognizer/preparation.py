@@ -3,29 +3,23 @@
 import logging
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 from isogloss.data.checks import load_data_dir
 from isogloss.data.datadir import DataDir
 from isogloss.data.repair import combine
-from isogloss.data.sheets import write_sheet
 from isogloss.data.tables import write_table
 from isogloss.errors import IsoglossError
-from isogloss.phones.lexicon import write_lexicon
 from isogloss.phones.pronouncer import Pronouncer, Pronunciations
 from isogloss.phones.settings import G2pSettings
+from isogloss.recognizer.results import FORMAT_VERSION, SetResults
 from isogloss.recognizer.roles import Corpus, Roles, cast, part_sentences
-from isogloss.recognizer.settings import RecognizerSettings
+from isogloss.recognizer.settings import SetSettings
 from isogloss.runtime.text import write_json
 
-FORMAT_VERSION = 1
 log = logging.getLogger(__name__)
 
-type _Words = dict[str, dict[str, list[str]]]
-"""By set and utterance."""
 
-
-def prepare_sets(data: Path, out: Path, g2p: G2pSettings, training: RecognizerSettings | None, reference: str) -> None:
+def prepare_sets(data: Path, out: Path, g2p: G2pSettings, training: SetSettings | None, reference: str) -> None:
     """Writes out/{train,dev,test,analysis}. `training` is None where a ready model takes its place."""
     corpus, standard = _read(data), _read(data / "standard")
     for part in corpus.values():
@@ -42,16 +36,19 @@ def prepare_sets(data: Path, out: Path, g2p: G2pSettings, training: RecognizerSe
     if borrowed := reference not in varieties:
         _borrow_reference(roles, reference, data)
     words = {name: _words(name, part, pronouncer) for name, part in roles.sets.items()}
-    found = pronouncer.pronounce({word for texts in words.values() for own in texts.values() for word in own})
-    _write_words(words, found, out)
+    counts = Counter(word for texts in words.values() for spoken in texts.values() for word in spoken)
+    (found := pronouncer.pronounce(counts)).write(out, counts)
     for name, texts in words.items():
         _give_phones(roles, name, texts, found)
     if training:
         part_sentences(roles, training.least_kept, analysis_first=bool(standard))
-    results: dict[str, Any] = {"format_version": FORMAT_VERSION, "reference_from_standard_corpus": borrowed}
-    results["words"] = {"known": len(found.lexicon), "by_g2p": len(found.guessed), "unknown": len(found.unknown)}
-    results["sets"] = {name: len(part.utterances) for name, part in roles.sets.items()}
-    results["left_out"] = Counter(f"{key.split('/')[0]}: {why.split(':')[0]}" for key, why in roles.left_out.items())
+    results: SetResults = {
+        "format_version": FORMAT_VERSION,
+        "reference_from_standard_corpus": borrowed,
+        "words": {"known": len(found.lexicon), "by_g2p": len(found.guessed), "unknown": len(found.unknown)},
+        "sets": {name: len(part.utterances) for name, part in roles.sets.items()},
+        "left_out": Counter(f"{key.split('/')[0]}: {why.split(':')[0]}" for key, why in roles.left_out.items()),
+    }
     write_table(out / "left_out", roles.left_out)
     if roles.left_out:
         log.warning("Left out of a set: %d utterances; the file `left_out` lists them", len(roles.left_out))
@@ -59,6 +56,7 @@ def prepare_sets(data: Path, out: Path, g2p: G2pSettings, training: RecognizerSe
         results["skipped"] = lacking
     else:
         _write_sets(roles, words["analysis"], out)
+        found.write_lexicons(out / "analysis")
     write_json(out / "results.json", results)
 
 
@@ -82,18 +80,6 @@ def _words(name: str, data: DataDir, pronouncer: Pronouncer) -> dict[str, list[s
     return {u: pronouncer.words(text.get(u, "")) for u in data.utterances}
 
 
-def _write_words(words: _Words, found: Pronunciations, out: Path) -> None:
-    counts = Counter(word for texts in words.values() for own in texts.values() for word in own)
-    unknown = [
-        (word, counts[word], found.unknown[word]) for word in sorted(found.unknown, key=lambda w: (-counts[w], w))
-    ]
-    write_sheet(out / "unknown_words.tsv", ("word", "count", "reason"), unknown)
-    write_lexicon(out / "lexicon.txt", found.lexicon)
-    write_lexicon(out / "guessed.txt", {word: found.lexicon[word] for word in found.guessed})
-    if unknown:
-        log.warning("%d words have no phones, such as %s; unknown_words.tsv lists them", len(unknown), unknown[0][0])
-
-
 def _give_phones(roles: Roles, name: str, texts: dict[str, list[str]], found: Pronunciations) -> None:
     data, reasons = roles.sets[name], {}
     phones = data.tables.get("phones", {}) if not texts else {}
@@ -101,7 +87,7 @@ def _give_phones(roles: Roles, name: str, texts: dict[str, list[str]], found: Pr
         if reason := found.why_unusable(own):
             reasons[utterance] = reason
         else:
-            phones[utterance] = " ".join(phone for word in own for phone in found.lexicon[word][0])
+            phones[utterance] = found.phones(own)
     reasons = {u: "it has no transcript" for u in data.utterances if not phones.get(u)} | reasons
     roles.sets[name] = DataDir(data.tables | {"phones": phones})
     roles.leave_out(name, reasons)
@@ -109,7 +95,7 @@ def _give_phones(roles: Roles, name: str, texts: dict[str, list[str]], found: Pr
 
 def _what_is_lacking(roles: Roles) -> str | None:
     empty = [name for name, data in roles.sets.items() if not data.utterances]
-    if {"train", "dev"} & set(empty) or {"test", "analysis"} <= set(empty):
+    if set(empty) - {"test"}:
         return (
             f"no utterance is left for {' or '.join(empty)}, as the recogniser needs transcribed speakers and "
             "sentences of its own; see exp/g2p/left_out, and give --standard-corpus"

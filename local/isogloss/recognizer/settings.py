@@ -10,9 +10,14 @@ from isogloss.settings import Fraction, Section, Several
 type _Share = Annotated[float, Field(ge=0, lt=1)]
 
 
-class RecognizerSettings(Section):
+class SetSettings(Section, extra="ignore"):
+    """Those that choose the training set."""
+
     varieties: Literal["reference", "all"]
     least_kept: Fraction
+
+
+class RecognizerSettings(SetSettings, extra="forbid"):
     encoder: Annotated[str, Field(min_length=1)]
     frozen_layers: NonNegativeInt | Literal["auto"]
     trained_layers: NonNegativeInt | Literal["all"]

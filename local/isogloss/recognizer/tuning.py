@@ -5,13 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
 
-from isogloss.audio.segments import known_segments
-from isogloss.data.checks import load_data_dir
+from isogloss.audio.utterances import Utterances
 from isogloss.data.dropped import record_dropped
 from isogloss.encoders.checkpoint import Checkpoint, find_checkpoint
 from isogloss.encoders.operators.compute import Compute
@@ -19,11 +18,15 @@ from isogloss.encoders.settings import LONGEST_CLIP_SECONDS
 from isogloss.errors import IsoglossError
 from isogloss.neural.devices import has_native_bf16, pick_device
 from isogloss.phones.alignment import frames_for_ctc
+from isogloss.phones.maps import without_breaks
 from isogloss.recognizer.cache import FrameCache, FrameRunner, Take
 from isogloss.recognizer.model import Description, save_model
 from isogloss.recognizer.settings import RecognizerSettings
 from isogloss.recognizer.units import Units
-from isogloss.runtime.machine import Hardware
+from isogloss.runtime.jobs import Hardware, Job
+
+if TYPE_CHECKING:
+    from isogloss.neural.training import Batch
 
 # CTC starts out emitting only blanks. It has collapsed if it still does this late, or ends that way.
 _GRACE = 0.6
@@ -33,24 +36,31 @@ _BUCKET_BLUR = 0.3
 
 
 class Tuning:
-    def __init__(self, sets: Path, settings: RecognizerSettings, scratch: Path) -> None:
-        """`sets` holds the data dirs train and dev, each with `phones`."""
+    def __init__(self, train: Utterances, dev: Utterances, settings: RecognizerSettings, scratch: Path) -> None:
+        """Both have `phones`."""
         self._settings, self._scratch = settings, scratch
         self._checkpoint = find_checkpoint(settings.encoder)
         self._layers = _trained_layers(self._checkpoint, settings)
-        parts = {name: load_data_dir(sets / name, needed=("phones", "utt2dur")) for name in ("train", "dev")}
-        self._phones = {name: {u: tuple(p.split()) for u, p in part["phones"].items()} for name, part in parts.items()}
+        if shared := train.segments.keys() & dev.segments.keys():
+            raise IsoglossError(f"{min(shared)} is in both the training and the dev set. Give sets that share none.")
+        parts, self._unreadable = {"train": train, "dev": dev}, train.dropped | dev.dropped
+        self._phones = {
+            name: {u: without_breaks(line) for u, line in part.data["phones"].items() if u in part.segments}
+            for name, part in parts.items()
+        }
         segments = {}
         for name, part in parts.items():
-            for utterance, whole in known_segments(part).items():
+            for utterance, whole in part.segments.items():
                 speeds = settings.speeds if name == "train" else [1.0]
                 fitting = [speed for speed in speeds if whole.seconds / speed <= LONGEST_CLIP_SECONDS]
                 segments[utterance] = [whole._replace(speed=speed) for speed in fitting]
         self._cache = FrameCache(segments, scratch / "frames")
 
-    def cache_frames(self, gpus: int, job: int = 1, jobs: int = 1) -> None:
-        runner = FrameRunner(self._checkpoint, self._layers.start, self._settings.precision, pick_device(gpus, job))
-        self._cache.compute(runner, job, jobs)
+    def cache_frames(self, job: Job) -> None:
+        runner = FrameRunner(
+            self._checkpoint, self._layers.start, self._settings.precision, pick_device(job.gpus, job.number)
+        )
+        self._cache.compute(runner, job)
 
     def train(self, out: Path, seed: int, hardware: Hardware) -> None:
         """Once the frames are cached. Writes out/model and out/dropped."""
@@ -61,16 +71,18 @@ class Tuning:
         targets = {u: units.encode(phones) for part in self._phones.values() for u, phones in part.items()}
         takes, dropped = self._usable_takes(targets)
         if not hardware.node:
-            record_dropped(out / "dropped", dropped, len(targets), settings.max_failed)
+            record_dropped(
+                out / "dropped", dropped | self._unreadable, len(targets) + len(self._unreadable), settings.max_failed
+            )
         sets = {name: [takes[u] for u in part if u in takes] for name, part in self._phones.items()}
         if not all(sets.values()):
             raise IsoglossError(f"the training or the dev set has no usable utterance. See {out / 'dropped'}")
-        job = _Job(self._checkpoint, self._layers, units.tokens, settings, sets, targets)
+        training = _Training(self._checkpoint, self._layers, units.tokens, settings, sets, targets)
         schedule = Schedule(
             settings.epochs, settings.warmup, settings.accumulate, settings.patience, settings.average, seed
         )
-        state = train(job.build, schedule, self._scratch / "epochs", hardware)
-        task = job.build(device)
+        state = train(training.build, schedule, self._scratch / "epochs", hardware)
+        task = training.build(device)
         task.model.load_state_dict(state)
         with torch.no_grad():
             for names, batch in map(task.valid.load, map(list, task.valid.draw(0))):
@@ -109,7 +121,7 @@ def _trained_layers(checkpoint: Checkpoint, settings: RecognizerSettings) -> ran
 
 
 @dataclass
-class _Job:
+class _Training:
     """What each training process is sent."""
 
     checkpoint: Checkpoint
@@ -151,7 +163,7 @@ class _Job:
         batches = list(itertools.batched(takes, self.settings.batch_size, strict=False))
         return [batches[index] for index in generator.permutation(len(batches))]
 
-    def _load(self, takes: list[Take]) -> tuple[list[str], dict[str, Any]]:
+    def _load(self, takes: list[Take]) -> tuple[list[str], Batch]:
         names = [take.utterance for take in takes]
         frames, lengths = (
             torch.from_numpy(np.concatenate([take.rows.load() for take in takes])),

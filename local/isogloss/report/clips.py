@@ -4,14 +4,14 @@ import base64
 import io
 import itertools
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import soundfile
 
 from isogloss.audio.recording import SAMPLE_RATE, AudioError
-from isogloss.audio.segments import SegmentReader, known_segments
-from isogloss.data.datadir import DataDir
+from isogloss.audio.segments import SegmentReader
+from isogloss.audio.utterances import load_utterances
+from isogloss.mismatch.results import FindingRow
 
 # CTC's times are rough, and a word cut too closely is hard to follow.
 _MARGIN_SECONDS, _LONGEST_SECONDS = 0.15, 3.0
@@ -19,14 +19,17 @@ _FADE_SAMPLES, _PEAK = 160, 0.7
 _MOST_CHARACTERS = 8 << 20
 
 
-def add_clips(findings: list[dict[str, Any]], data_dir: Path) -> int:
+def add_clips(findings: list[FindingRow], data_dir: Path, copies: Path | None) -> int:
     """Gives examples a `clip`, and counts them. Every finding gets its first before any gets its second."""
-    segments, size, count = known_segments(DataDir.read(data_dir)), 0, 0
+    if not findings or not (data_dir / "wav.scp").exists():
+        return 0
+    segments, size, count = load_utterances(data_dir, copies).segments, 0, 0
     in_turn = itertools.chain(*itertools.zip_longest(*(finding["examples"] for finding in findings)))
     with SegmentReader() as reader:
         for example in filter(None, in_turn):
-            for said in (one for one in (example, example.get("reference")) if one and one["start"] is not None):
-                whole = segments[said["utterance"]]
+            for said in (one for one in (example, example.get("reference")) if one):
+                if said["start"] is None or said["end"] is None or not (whole := segments.get(said["utterance"])):
+                    continue
                 start = max(said["start"] - _MARGIN_SECONDS, whole.start)
                 end = min(said["end"] + _MARGIN_SECONDS, start + _LONGEST_SECONDS, whole.end)
                 try:

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from isogloss.errors import IsoglossError
 from isogloss.report.document import Table
-from isogloss.runtime.text import read_json
+from isogloss.report.results import RunResults
+from isogloss.runtime.provenance import Provenance
+from isogloss.runtime.text import read_record
+from isogloss.settings.conf import flattened
 from isogloss.stats.intervals import with_interval
 
 type _Lines = Iterator[tuple[str, str]]
@@ -24,37 +27,33 @@ def compare(runs: Sequence[Path]) -> Table:
     return Table(("", *map(str, runs)), rows)
 
 
-def _results(run: Path) -> dict[str, Any]:
+def _results(run: Path) -> RunResults:
     if not (run / "exp" / "results.json").is_file():
         raise IsoglossError(f"{run} has no exp/results.json. Give the workdir of a run that reached its report.")
-    return read_json(run / "exp" / "results.json")
+    return read_record(run / "exp" / "results.json", RunResults)
 
 
-def _figures(results: dict[str, Any]) -> _Lines:
-    if default := results.get("landscape", {}).get("default"):
+def _figures(results: RunResults) -> _Lines:
+    if "landscape" in results and (identified := results["landscape"]["default"]):
         for level in ("snippet", "recording"):
-            yield f"landscape, macro-F1 per {level}", with_interval(default[level]["macro_f1"])
-    if test := results.get("mismatch", {}).get("recognizer", {}).get("test"):
-        yield "recogniser, phone error rate", with_interval(test["per"])
-    if default := results.get("mismatch", {}).get("default"):
-        yield "mismatch, findings", str(len(default["findings"]))
-    for group, one in results.get("probe", {}).get("default", {}).get("groups", {}).items():
-        yield f"probe, {group}", with_interval(one["score"])
-    for name, condition in results.get("did", {}).get("conditions", {}).items():
+            yield f"landscape, macro-F1 per {level}", with_interval(identified[level]["macro_f1"])
+    if mismatch := results.get("mismatch"):
+        if "recognizer" in mismatch and (test := mismatch["recognizer"].get("test")):
+            yield "recogniser, phone error rate", with_interval(test["per"])
+        if default := mismatch["default"]:
+            yield "mismatch, findings", str(len(default["findings"]))
+    if "probe" in results and "skipped" not in results["probe"]["default"]:
+        for group, scores in results["probe"]["default"]["groups"].items():
+            yield f"probe, {group}", with_interval(scores["score"])
+    for name, condition in results["did"]["conditions"].items() if "did" in results else ():
         for system, one in condition["systems"].items():
             accuracy = one["default"][results["did"]["headline"]]["accuracy"]
             yield f"did, {name}, {system}, accuracy in per cent", with_interval(accuracy, ".1f")
 
 
-def _settings(results: dict[str, Any]) -> _Lines:
-    def flattened(prefix: str, value: Any) -> _Lines:
-        if isinstance(value, dict):
-            for key, inner in value.items():
-                yield from flattened(f"{prefix}.{key}".lstrip("."), inner)
-        else:
-            yield prefix, str(value)
-
-    for found in results.values():
-        yield "recipe", found["provenance"]["recipe"]
-        for of_stage in found["provenance"]["settings"].values():
-            yield from flattened("", of_stage)
+def _settings(results: RunResults) -> _Lines:
+    for found in cast(dict[str, dict[str, Provenance]], results).values():
+        if provenance := found.get("provenance"):
+            yield "recipe", provenance["recipe"]
+            for of_step in provenance["settings"].values():
+                yield from ((".".join(key), str(value)) for key, value in flattened(of_step))

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 
@@ -16,20 +16,20 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def content_digest(folder: Path) -> str:
-    """For scripts and source, which a checkout touches without changing."""
-    return digest([(name, file_digest(folder / name)) for name in files_under(folder)])
+def folder_state(folder: Path) -> str:
+    """For a corpus, which is too much to read on each run."""
+    return digest([(name, size_and_time(f"{folder}/{name}")) for name in files_under(folder)])
 
 
-def stat_digest(paths: Iterable[str | Path]) -> str:
-    """For audio, which is too much to read on each run."""
-    return digest([(str(path), size_and_time(path)) for path in paths])
+def audio_state(locations: Iterable[str]) -> str:
+    """Of the files behind values of wav.scp, wherever they lie. Each word of a command may be a file that it reads."""
 
+    def files(location: str) -> list[str]:
+        if not location.endswith("|"):
+            return [location]
+        return [name for word in location.split() if Path(name := word.strip("'\"|")).suffix]
 
-def audio_state(locations: Collection[str]) -> str:
-    """Of values of wav.scp. Each word of a command may be a file that it reads."""
-    words = {word.strip("'\"|") for command in locations if command.endswith("|") for word in command.split()}
-    return stat_digest(sorted({*locations, *(word for word in words if Path(word).suffix)}))
+    return digest([size_and_time(name) for location in locations for name in files(location)])
 
 
 def size_and_time(path: str | Path) -> list[int] | None:

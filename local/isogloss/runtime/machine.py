@@ -6,28 +6,15 @@ import platform
 import signal
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _PR_SET_PDEATHSIG = 1
 _SHAPES_A_CORE = 32
 
 
-class Hardware(NamedTuple):
-    """What a network trains on."""
-
-    gpus: int = 0
-    """On each node. Each has its own process."""
-    cpu_processes: int = 1
-    node: int = 0
-    nodes: int = 1
-    meeting: str | None = None
-    """Where the nodes find one another, as torch.distributed takes it."""
-
-
 def core_count() -> int:
     """The cores open to this process, or its share of them where OMP_NUM_THREADS or Slurm sets one."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = os.process_cpu_count() or 1
     shares = (os.environ.get(name, "") for name in ("OMP_NUM_THREADS", "SLURM_CPUS_PER_TASK"))
     return min([cores, *(int(share) for share in shares if share.isdecimal() and int(share))])
 
@@ -35,6 +22,10 @@ def core_count() -> int:
 def own_program() -> str:
     """The `isogloss` command by its full path, since a job may not get this PATH."""
     return str(Path(sys.executable).with_name("isogloss"))
+
+
+def path_with_own_python() -> str:
+    return f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
 
 
 def cache_folder() -> Path:

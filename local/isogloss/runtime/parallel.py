@@ -1,8 +1,7 @@
 """Sharing numerical work among the cores."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 
 from threadpoolctl import threadpool_limits
 
@@ -25,10 +24,4 @@ def parallel_map[T, R](work: Callable[[T], R], items: Iterable[T]) -> Iterator[R
 def ahead[T, R](work: Callable[[T], R], items: Iterable[T], threads: int = 1) -> Iterator[R]:
     """Results in order, worked out while the caller is busy. Only `threads` of them are held in advance."""
     with ThreadPoolExecutor(threads) as pool:
-        begun: deque[Future[R]] = deque()
-        for item in items:
-            begun.append(pool.submit(work, item))
-            while begun and (len(begun) > threads or begun[0].done()):
-                yield begun.popleft().result()
-        for future in begun:
-            yield future.result()
+        yield from pool.map(work, items, buffersize=threads)

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from xml.etree import ElementTree
 
 from isogloss.errors import IsoglossError
@@ -24,6 +24,11 @@ def read_json(path: Path) -> dict[str, Any]:
         return dict(json.loads(read_text(path)))
     except json.JSONDecodeError as error:
         raise IsoglossError(f"{path}:{error.lineno}: not valid JSON ({error.msg}). Restore the file.") from error
+
+
+def read_record[T](path: Path, _kind: type[T]) -> T:
+    """JSON that isogloss wrote from a TypedDict."""
+    return cast(T, read_json(path))
 
 
 def read_xml(path: Path) -> ElementTree.Element:

@@ -1,9 +1,9 @@
 """What all settings have in common. Their defaults stand once, in conf/."""
 
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 
 from isogloss.errors import IsoglossError
 
@@ -11,7 +11,7 @@ type KeyPath = tuple[str, ...]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
 
 def _as_list(value: object) -> object:
@@ -26,13 +26,13 @@ type Listed[T] = Annotated[list[T], BeforeValidator(_as_list)]
 type Several[T] = Annotated[list[T], BeforeValidator(_as_list), Field(min_length=1)]
 
 
-def validated[T: BaseModel](model: type[T], values: Mapping[str, Any], origin: Callable[[KeyPath], str]) -> T:
-    """`origin` says where a setting was written, for the error message."""
+def validated[T](kind: type[T], values: object, origin: Callable[[KeyPath], str], prefix: KeyPath = ()) -> T:
+    """`origin` says where a setting was written, for the error message. `prefix` is the key of `values`."""
     try:
-        return model.model_validate(values)
+        return TypeAdapter(kind).validate_python(values)
     except ValidationError as error:
         problem = error.errors()[0]
-        path, level = [], values
+        path, level = list(prefix), values
         for key in problem["loc"]:
             if isinstance(level, Mapping) and isinstance(key, str):
                 path.append(key)

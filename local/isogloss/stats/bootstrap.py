@@ -1,12 +1,13 @@
 """Intervals that resample speakers, since one speaker's utterances are not independent."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from isogloss.stats.intervals import Estimate
 from isogloss.stats.metrics import confusion, ratio, scores_from_counts
+from isogloss.stats.results import Classification
 
 CONFIDENCE = 0.95
 
@@ -54,7 +55,7 @@ class SpeakerBootstrap:
 
     def evaluate(
         self, speakers: np.ndarray, truth: np.ndarray, predicted: np.ndarray, names: list[str]
-    ) -> dict[str, Any]:
+    ) -> Classification:
         """Macro-F1, accuracy and each class's figures, with intervals."""
         counted = ((truth, truth == predicted), (truth, np.ones(len(truth))), (predicted, np.ones(len(truth))))
         hits, true, guessed = (self.sums(speakers, classes, len(names), values) for classes, values in counted)
@@ -74,7 +75,7 @@ class SpeakerBootstrap:
         }
 
 
-def estimate(values: np.ndarray) -> dict[str, float]:
+def estimate(values: np.ndarray) -> Estimate:
     """From the sample's value followed by its replicates."""
     low, high = interval(values[1:])
     return {"value": float(values[0]), "low": float(low), "high": float(high)}

@@ -1,8 +1,23 @@
-"""Writing an estimate with its interval."""
+"""An estimate with its interval."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
+from typing import TypedDict
 
 
-def with_interval(estimate: Mapping[str, float], form: str = ".3f", unit: str = "") -> str:
-    value, low, high = (format(estimate[key], form) + unit for key in ("value", "low", "high"))
+class Estimate(TypedDict):
+    """With its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+def columns(estimates: Iterable[Estimate]) -> tuple[list[float], list[float], list[float]]:
+    """The values, the lows and the highs."""
+    values, lows, highs = map(list, zip(*((one["value"], one["low"], one["high"]) for one in estimates), strict=True))
+    return values, lows, highs
+
+
+def with_interval(estimate: Estimate, form: str = ".3f", unit: str = "") -> str:
+    value, low, high = (format(x, form) + unit for x in (estimate["value"], estimate["low"], estimate["high"]))
     return f"{value} [{low}, {high}]"

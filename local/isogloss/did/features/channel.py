@@ -1,6 +1,7 @@
 """A simulated telephone line, which makes a target domain of data/dev and data/test."""
 
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,11 +9,11 @@ import soundfile
 from scipy import signal
 
 from isogloss.audio.recording import SAMPLE_RATE, AudioError
-from isogloss.audio.segments import SegmentReader, known_segments
-from isogloss.data.checks import load_data_dir
+from isogloss.audio.segments import SegmentReader
+from isogloss.audio.utterances import Utterances
 from isogloss.data.datadir import DataDir, format_seconds
-from isogloss.data.dropped import record_dropped
-from isogloss.did.settings import ChannelSettings
+from isogloss.data.dropped import record_dropped, separate_failures
+from isogloss.did.features.settings import ChannelSettings
 from isogloss.runtime.parallel import parallel_map
 
 _MU, _LEVELS = 255, 127
@@ -29,10 +30,9 @@ def through_channel(samples: np.ndarray, settings: ChannelSettings, seed: int) -
     return np.sign(passed) * np.expm1(code * np.log1p(_MU)) / _MU
 
 
-def simulate(data: Path, out: Path, home: Path, settings: ChannelSettings, max_failed: float) -> None:
+def simulate(sets: Sequence[Utterances], out: Path, home: Path, settings: ChannelSettings, max_failed: float) -> None:
     """Writes out/audio, and a data dir of it in out/data. `home` is where `out`'s files will end up."""
-    sets = [load_data_dir(data / name, ("wav.scp", "utt2dur")) for name in ("dev", "test") if (data / name).exists()]
-    segments = {name: segment for one in sets for name, segment in known_segments(one).items()}
+    segments = {name: segment for part in sets for name, segment in part.segments.items()}
     # An utterance's id may not suit a file name.
     files = {name: f"audio/{number}.flac" for number, name in enumerate(sorted(segments))}
     (out / "audio").mkdir()
@@ -47,12 +47,13 @@ def simulate(data: Path, out: Path, home: Path, settings: ChannelSettings, max_f
         soundfile.write(out / files[utterance], heard, SAMPLE_RATE)
         return len(heard) / SAMPLE_RATE
 
-    outcomes = dict(zip(files, parallel_map(write, files), strict=True))
-    dropped = {name: reason for name, reason in outcomes.items() if isinstance(reason, str)}
-    record_dropped(out / "dropped", dropped, len(files), max_failed)
+    seconds, dropped = separate_failures(zip(files, parallel_map(write, files), strict=True))
+    dropped |= {name: reason for part in sets for name, reason in part.dropped.items()}
+    record_dropped(out / "dropped", dropped, len(seconds) + len(dropped), max_failed)
+    speaker_of = {name: speaker for part in sets for name, speaker in part.data["utt2spk"].items()}
+    durations = {name: format_seconds(length) for name, length in seconds.items()}
     tables = {
-        "utt2spk": {name: speaker for one in sets for name, speaker in one["utt2spk"].items() if name not in dropped},
-        "wav.scp": {name: str(home / file) for name, file in files.items() if name not in dropped},
-        "utt2dur": {name: format_seconds(seconds) for name, seconds in outcomes.items() if isinstance(seconds, float)},
+        "utt2spk": {name: speaker_of[name] for name in seconds},
+        "wav.scp": {name: str(home.resolve() / files[name]) for name in seconds},
     }
-    DataDir(tables).write(out / "data")
+    DataDir(tables | {"utt2dur": durations, "reco2dur": durations}).write(out / "data")

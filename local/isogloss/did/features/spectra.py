@@ -7,7 +7,7 @@ from numba import njit
 from scipy import fft
 
 from isogloss.audio.recording import SAMPLE_RATE, AudioError
-from isogloss.did.settings import FeatureSettings, MelBands
+from isogloss.did.features.settings import FeatureSettings, MelBands
 
 # One segment of the FHVAE.
 FEWEST_FRAMES = 20

@@ -11,7 +11,7 @@ from torch import nn
 
 from isogloss.data.models import read_description, with_weights
 from isogloss.did.fhvae.lstm import Lstm
-from isogloss.did.settings import FhvaeShape
+from isogloss.did.fhvae.settings import FhvaeShape
 from isogloss.did.standardiser import Standardiser
 
 SEGMENT_FRAMES = 20

@@ -4,7 +4,6 @@ import functools
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -12,13 +11,22 @@ from torch import nn
 
 from isogloss.data.models import save_weights, write_description
 from isogloss.did.fhvae.network import SEGMENT_FRAMES, Description, Fhvae, segment_count, svector
+from isogloss.did.fhvae.settings import FhvaeSettings
 from isogloss.did.frames import Frames, Piece
-from isogloss.did.settings import FhvaeSettings
 from isogloss.neural.batch_parts import summed_in_parts
 from isogloss.neural.cores import on_cores
 from isogloss.neural.devices import has_native_bf16
-from isogloss.neural.training import Batches, Objective, Schedule, Task, hold_out_for_validation, train, trained_part
-from isogloss.runtime.machine import Hardware
+from isogloss.neural.training import (
+    Batch,
+    Batches,
+    Objective,
+    Schedule,
+    Task,
+    hold_out_for_validation,
+    train,
+    trained_part,
+)
+from isogloss.runtime.jobs import Hardware
 
 _FEWEST_ROWS = 64
 # This many segments stand for a longer utterance, in its s-vector and in validation.
@@ -66,7 +74,7 @@ class _Sampling:
     def draw(self, seed: int) -> list[list[tuple[int, int]]]:
         return [[(seed, step)] for step in range(self._steps)]
 
-    def load(self, keys: list[tuple[int, int]]) -> tuple[list[str], dict[str, Any]]:
+    def load(self, keys: list[tuple[int, int]]) -> tuple[list[str], Batch]:
         [(seed, step)] = keys
         if seed != self._seed:
             self._begin(seed)
@@ -76,7 +84,7 @@ class _Sampling:
         batch = {"segments": self._frames.padded(pieces)[0], "rows": rows, "counts": counts[rows]}
         return [piece.key for piece in pieces], {name: torch.from_numpy(array) for name, array in batch.items()}
 
-    def whole(self, keys: list[str]) -> tuple[list[str], dict[str, Any]]:
+    def whole(self, keys: list[str]) -> tuple[list[str], Batch]:
         """One utterance's segments, back to back or evenly spread."""
         [key] = keys
         length = self._frames.length(key)

@@ -15,13 +15,7 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from isogloss.data.models import damaged
-
-
-class Labelled(NamedTuple):
-    vectors: Any
-    """Dense or sparse."""
-    classes: np.ndarray
-    weights: np.ndarray
+from isogloss.did.systems.base import Labelled
 
 
 class Linear(NamedTuple):

@@ -5,7 +5,6 @@ import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -16,8 +15,8 @@ from isogloss.did.settings import NetworkSettings
 from isogloss.did.systems.network import Network
 from isogloss.neural.batch_parts import summed_in_parts
 from isogloss.neural.devices import bf16_on_gpu
-from isogloss.neural.training import Batches, Objective, Schedule, Task, train, trained_part
-from isogloss.runtime.machine import Hardware
+from isogloss.neural.training import Batch, Batches, Objective, Schedule, Task, train, trained_part
+from isogloss.runtime.jobs import Hardware
 
 _WARMUP = 0.1
 _SGD_DECAY, _SGD_DECAY_STEPS = 0.98, 50_000
@@ -91,7 +90,7 @@ class NetworkTraining:
         pieces = sorted(pieces[:: len(pieces) // _MOST_VALIDATED + 1], key=lambda piece: piece.stop - piece.start)
         return list(itertools.batched(pieces, self.settings.batch_size, strict=False))
 
-    def _load(self, pieces: list[Piece]) -> tuple[list[str], dict[str, Any]]:
+    def _load(self, pieces: list[Piece]) -> tuple[list[str], Batch]:
         frames, lengths = map(torch.from_numpy, self.frames.padded(pieces))
         keys = [piece.key for piece in pieces]
         return keys, {"frames": frames, "lengths": lengths, "classes": torch.tensor([self.class_of[k] for k in keys])}

@@ -2,11 +2,14 @@
 
 import functools
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from isogloss.did.conditions import Condition
+from isogloss.did.systems.backends import Linear, svm
+from isogloss.did.systems.base import Task, Trained
 from isogloss.phones.maps import Phones
 from isogloss.recognizer.units import Units
 
@@ -30,3 +33,20 @@ class UnitCounts:
     def _grams(self, text: str) -> list[tuple[int, ...]]:
         units = [unit for run in self._runs(text) for unit in self._encode(run)]
         return [*zip(units), *itertools.pairwise(units)]
+
+
+def train_on_texts(
+    task: Task, condition: Condition, texts: Mapping[str, str], sizes: Sequence[int], of_words: bool
+) -> Trained:
+    """The held-out speakers choose among the `sizes` of the inventory of units."""
+    spoken = {utterance for utterance, text in texts.items() if text}
+    condition, scored = task.within(spoken, condition, "words" if of_words else "recognised phones")
+
+    def fit(units: int) -> tuple[float, UnitCounts, Linear]:
+        counts = UnitCounts(map(texts.__getitem__, condition.training), units, of_words)
+        training, held_out = task.labelled(condition, lambda part: counts(map(texts.__getitem__, part)))
+        classifier = svm(training, held_out, task.settings.svm_c)
+        return classifier.accuracy(held_out), counts, classifier
+
+    _, counts, classifier = max(map(fit, sizes), key=lambda trial: trial[0])
+    return Trained(dict(zip(scored, classifier(counts(map(texts.__getitem__, scored))), strict=True)))

@@ -1,20 +1,22 @@
 """Dialect identification's DET curves and learning curves."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 from scipy.special import ndtri
 
+from isogloss.did.results import CurvePoint, DetCurve
 from isogloss.report.figures.drawing import colour, drawn, marker
+from isogloss.stats.intervals import columns
 
 _DET_TICKS = (0.5, 2, 5, 10, 20, 40, 60, 80)
 _AMOUNTS = {"mismatched": "labelled source-domain", "matched": "added target-domain"}
 
 
 @drawn
-def det_curves(by_condition: Mapping[str, Mapping[str, Any]]) -> Figure:
+def det_curves(by_condition: Mapping[str, Mapping[str, DetCurve]]) -> Figure:
     figure, ticks = Figure((2.4 + 3.7 * len(by_condition), 4)), _deviates(_DET_TICKS)
     systems = list(dict.fromkeys(system for curves in by_condition.values() for system in curves))
     lines = {}
@@ -36,15 +38,15 @@ def det_curves(by_condition: Mapping[str, Mapping[str, Any]]) -> Figure:
 
 
 @drawn
-def learning_curves(by_kind: Mapping[str, Mapping[str, Any]]) -> Figure:
+def learning_curves(by_kind: Mapping[str, Mapping[str, Sequence[CurvePoint]]]) -> Figure:
     figure, lines = Figure((2 + 3.5 * len(by_kind), 3.4)), {}
     for axes, (kind, curves) in zip(
         figure.subplots(1, len(by_kind), sharey=True, squeeze=False)[0], by_kind.items(), strict=True
     ):
         for index, (system, points) in enumerate(curves.items()):
             unit = "utterances" if points[0]["hours"] is None else "hours"
-            amounts = [point[unit] for point in points]
-            value, low, high = ([point["accuracy"][key] for point in points] for key in ("value", "low", "high"))
+            amounts = [point["hours"] if unit == "hours" else point["utterances"] for point in points]
+            value, low, high = columns(point["accuracy"] for point in points)
             [lines[system]] = axes.plot(amounts, value, color=colour(index), marker=marker(index))
             axes.fill_between(amounts, low, high, color=colour(index), alpha=0.13, linewidth=0)
             axes.set(xlabel=f"{_AMOUNTS[kind]} {unit}", ylabel="accuracy (%)", ylim=(0, 102))

@@ -1,25 +1,26 @@
 """The landscape's dendrogram, map and layer sweep."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from scipy.cluster.hierarchy import leaves_list
 
+from isogloss.landscape.results import Distances, ViewScore
 from isogloss.report.figures.drawing import colour, drawn, marker, tips
+from isogloss.stats.intervals import columns
 
 _MOST_IN_LEGEND = 24
 _MOST_SPEAKERS_DRAWN = 3000
 
 
-def leaf_order(distances: dict[str, Any]) -> list[int]:
+def leaf_order(distances: Distances) -> list[int]:
     return list(leaves_list(np.array(distances["tree"]["linkage"])))
 
 
 @drawn
-def dendrogram(distances: dict[str, Any]) -> Figure:
+def dendrogram(distances: Distances) -> Figure:
     names, tree, order = distances["varieties"], distances["tree"], leaf_order(distances)
     figure = Figure((7, 0.9 + (0.34 if len(names) <= _MOST_IN_LEGEND else 0.18) * len(names)))
     axes = figure.subplots()
@@ -42,7 +43,7 @@ def dendrogram(distances: dict[str, Any]) -> Figure:
 
 
 @drawn
-def variety_map(distances: dict[str, Any]) -> Figure:
+def variety_map(distances: Distances) -> Figure:
     names, found = distances["varieties"], distances["map"]
     crowded = len(names) > _MOST_IN_LEGEND
     figure = Figure((10, 10) if crowded else (8, 5.5))
@@ -67,7 +68,7 @@ def variety_map(distances: dict[str, Any]) -> Figure:
             )
         )
         if crowded:
-            axes.annotate(name, place, (4, 4), textcoords="offset points", size=7)
+            axes.annotate(name, (place[0], place[1]), (4, 4), textcoords="offset points", size=7)
     if not crowded:
         figure.legend(large, names, loc="outside right upper", frameon=False, markerscale=0.7)
     first, second = (f"axis {axis} ({share:.0%} of the spread)" for axis, share in enumerate(found["shares"], start=1))
@@ -77,13 +78,13 @@ def variety_map(distances: dict[str, Any]) -> Figure:
 
 
 @drawn
-def layer_sweep(sweep: Sequence[dict[str, Any]], headline: float, chance: float) -> Figure:
+def layer_sweep(sweep: Sequence[ViewScore], headline: float, chance: float) -> Figure:
     figure = Figure((7.5, 3.6))
     axes = figure.subplots()
     for index, pooling in enumerate(sorted({view["pooling"] for view in sweep})):
         own = [view for view in sweep if view["pooling"] == pooling]
         layers = [view["layer"] for view in own]
-        value, low, high = ([view["macro_f1"][key] for view in own] for key in ("value", "low", "high"))
+        value, low, high = columns(view["macro_f1"] for view in own)
         axes.plot(layers, value, color=colour(index), marker=marker(index), markersize=4, label=f"{pooling} pooling")
         axes.fill_between(layers, low, high, color=colour(index), alpha=0.13, linewidth=0)
     axes.axhline(headline, color="black", linestyle="--", linewidth=1, label="nested choice")

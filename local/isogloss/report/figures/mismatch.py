@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
+from isogloss.mismatch.results import FindingRow, PairRate, PlaceRate
 from isogloss.report.figures.drawing import colour, drawn
 from isogloss.stats.metrics import ratio
 
@@ -16,7 +17,7 @@ _HATCHES = ("", "////", "....", "xxxx")
 
 
 @drawn
-def excesses(panels: Mapping[str, Sequence[tuple[str, Mapping[str, Any]]]]) -> Figure:
+def excesses(panels: Mapping[str, Sequence[tuple[str, FindingRow]]]) -> Figure:
     across = 2 if len(panels) == 4 else min(len(panels), _PANELS_ACROSS)
     down, rows = math.ceil(len(panels) / across), max(map(len, panels.values()))
     figure = Figure((3.1 * across, down * (0.75 + 0.22 * rows) + 0.3))
@@ -47,7 +48,7 @@ def confusion(cells: Sequence[tuple[str, str, int]], phones: Sequence[str]) -> n
 
 
 @drawn
-def marked_pairs(pairs: Sequence[Mapping[str, Any]]) -> Figure:
+def marked_pairs(pairs: Sequence[PairRate]) -> Figure:
     rows, columns = (sorted({one[side] for one in pairs}) for side in ("canonical", "recognized"))
     owners = sorted({one["variety"] for one in pairs if "variety" in one})
     looks: dict[str | None, dict[str, Any]] = {None: {"facecolor": "#cccccc"}}
@@ -70,7 +71,7 @@ def marked_pairs(pairs: Sequence[Mapping[str, Any]]) -> Figure:
 
 
 @drawn
-def rates_by_place(by_change: Mapping[str, Sequence[Mapping[str, float]]]) -> Figure:
+def rates_by_place(by_change: Mapping[str, Sequence[PlaceRate]]) -> Figure:
     across = min(len(by_change), _PANELS_ACROSS)
     down = math.ceil(len(by_change) / across)
     figure = Figure((3 * across + 1, 2.7 * down + 0.3))

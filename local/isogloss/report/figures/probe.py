@@ -2,22 +2,24 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Literal
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from isogloss.probe.results import FeatureScore, GroupScore, UtteranceMap
 from isogloss.probe.targets import GROUPS
 from isogloss.report.figures.drawing import colour, drawn, marker
+from isogloss.stats.intervals import columns
 
 _MOST_LABELLED = 70
 _MOST_IN_LEGEND = 12
-_FACETS = ("variety", "speaker", "sex")
+_FACETS: tuple[Literal["variety", "speaker", "sex"], ...] = ("variety", "speaker", "sex")
 
 
 @drawn
-def layers(views: Sequence[tuple[int, str]], scores: Sequence[Mapping[str, Any]]) -> Figure:
+def layers(views: Sequence[tuple[int, str]], scores: Sequence[Mapping[str, GroupScore]]) -> Figure:
     """A language identifier's own embedding stands one step past the top layer."""
     figure = Figure((7.5, 3.4))
     axes = figure.subplots()
@@ -26,7 +28,7 @@ def layers(views: Sequence[tuple[int, str]], scores: Sequence[Mapping[str, Any]]
     )
     places = [place for place, _ in points]
     for index, group in ((index, group) for index, group in enumerate(GROUPS) if group in scores[0]):
-        value, low, high = ([own[group]["score"][key] for _, own in points] for key in ("value", "low", "high"))
+        value, low, high = columns(own[group]["score"] for _, own in points)
         axes.plot(places, value, color=colour(index), marker=marker(index), markersize=4, label=group)
         axes.fill_between(places, low, high, color=colour(index), alpha=0.15, linewidth=0)
     axes.axhline(0, color="grey", linestyle=":", linewidth=1, label="chance")
@@ -38,7 +40,7 @@ def layers(views: Sequence[tuple[int, str]], scores: Sequence[Mapping[str, Any]]
 
 
 @drawn
-def sorted_bars(features: Sequence[Mapping[str, Any]], measure: str) -> Figure:
+def sorted_bars(features: Sequence[FeatureScore], measure: str) -> Figure:
     groups = {
         group: sorted(own, key=lambda one: -one["score"])
         for group, own in itertools.groupby(features, lambda one: one["group"])
@@ -62,7 +64,7 @@ def sorted_bars(features: Sequence[Mapping[str, Any]], measure: str) -> Figure:
 
 
 @drawn
-def tsne_maps(maps: Sequence[Mapping[str, Any]]) -> Figure:
+def tsne_maps(maps: Sequence[UtteranceMap]) -> Figure:
     figure = Figure((10, 3.2 * len(maps) + 0.9))
     grid = figure.subplots(len(maps), len(_FACETS), squeeze=False)
     for column, facet in enumerate(_FACETS):

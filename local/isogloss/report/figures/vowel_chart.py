@@ -3,13 +3,14 @@
 import math
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from scipy.spatial.distance import cdist
 
+from isogloss.mismatch.results import FindingRow
 from isogloss.report.figures.drawing import colour, drawn
 
 # By height from close to open, the unrounded and rounded vowels from front to back.
@@ -39,7 +40,7 @@ class Arrow(NamedTuple):
     excess: float
 
 
-def arrows_of(findings: Sequence[Mapping[str, Any]]) -> list[Arrow]:
+def arrows_of(findings: Sequence[FindingRow]) -> list[Arrow]:
     """Those from one vowel to another."""
     arrows = (Arrow(one["canonical"], one["recognized"], one["excess"]) for one in findings)
     return [arrow for arrow in arrows if all(" " not in end and _elements(end) for end in arrow[:2])]

@@ -1,31 +1,27 @@
 """The corpus, its audit, and what was left out of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
+from isogloss.data import audit as auditing
+from isogloss.data.audit import Audit
+from isogloss.data.checks import load_data_dir
 from isogloss.data.tables import read_table
 from isogloss.report.document import Block, Heading, Paragraph, Table
+from isogloss.runtime.text import read_record
 
 _MOST_LISTED = 20
-_LEFT_OUT = {
-    "data/dropped": "unusable",
-    "dump/embed/dropped": "not embedded",
-    "data/standard/dropped": "of the standard corpus that are unusable",
-    "exp/recognizer/dropped": "not trained on",
-    "exp/recognize/analysis/dropped": "not decoded",
-    "exp/mismatch/dropped": "not compared",
-    "exp/align/dropped": "without phone times",
-    "dump/quinphones/skipped": "or chunks that are too short to probe",
-    "dump/quinphones/dropped": "whose chunks were not embedded",
-    "dump/channel/dropped": "that did not pass the simulated channel",
-    "dump/features/dropped": "without frame-level features",
-    "exp/did/left_out": "of data/test that were not scored",
-    "data/excluded": "excluded by the recipe's settings",
-}
+_FEW_SPEAKERS = 5
 
 
-def summary(audit: dict[str, Any]) -> Iterator[Block]:
+def audit_of(data: Path) -> Audit:
+    """That of `isogloss prepare`, or else what a plain data dir shows."""
+    if (data / "audit.json").exists():
+        return read_record(data / "audit.json", Audit)
+    return auditing.audit(load_data_dir(data, needed=("utt2spk", "utt2lang")), {}, {}, _FEW_SPEAKERS)
+
+
+def summary(audit: Audit) -> Iterator[Block]:
     warnings = [check["message"] for check in audit["checks"] if check["warning"]]
     answer = (
         "The audit warns of this:" if warnings else "The audit found nothing, but it cannot see microphones or styles."
@@ -34,11 +30,12 @@ def summary(audit: dict[str, Any]) -> Iterator[Block]:
     yield from (Paragraph(message, warning=True) for message in warnings)
 
 
-def section(audit: dict[str, Any], workdir: Path, with_names: bool) -> Iterator[Block]:
+def section(audit: Audit, left_out: Mapping[Path, str], with_names: bool) -> Iterator[Block]:
     yield Heading("The corpus")
     splits = ", ".join(f"{speakers} in data/{name}" for name, speakers in sorted(audit["splits"].items()))
+    splits = splits and f" ({splits})"
     hours = f"{audit['hours']:.2f} hours, " if audit["hours"] else ""
-    yield Paragraph(f"{audit['utterances']:,} utterances, {hours}{audit['speakers']:,} speakers ({splits}).")
+    yield Paragraph(f"{audit['utterances']:,} utterances, {hours}{audit['speakers']:,} speakers{splits}.")
     grouped = any(row["group"] for row in audit["varieties"])
     rows = [
         (
@@ -53,8 +50,8 @@ def section(audit: dict[str, Any], workdir: Path, with_names: bool) -> Iterator[
     yield Table(("variety", *["group"] * grouped, "speakers", "utterances", "minutes"), rows, 1 + grouped)
     checks = [(one["name"], "warning" if one["warning"] else "", one["message"]) for one in audit["checks"]]
     yield Table(("audit", "", "finding"), checks, text_columns=3)
-    for file, what in _LEFT_OUT.items():
-        if (workdir / file).exists() and (reasons := read_table(workdir / file)):
+    for file, what in left_out.items():
+        if file.exists() and (reasons := read_table(file)):
             yield Paragraph(f"Utterances {what}: {len(reasons):,}. {file} lists them with the reasons.")
             if with_names and len(reasons) <= _MOST_LISTED:
                 yield Table(("utterance", "reason"), list(reasons.items()), text_columns=2)

@@ -1,15 +1,13 @@
 """Dialect identification, in words, tables and figures."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
+from isogloss.did.results import ConditionResults, DidResults, figures_of
 from isogloss.report.document import Block, Figure, Heading, Paragraph, Table, matrix_figure
 from isogloss.report.figures import did as figures
 from isogloss.stats.intervals import with_interval
-
-type Results = dict[str, Any]
 
 _NAMES = {
     "ivector_svm": "i-vector, SVM",
@@ -27,7 +25,7 @@ _FEW_SPEAKERS = 10
 _FIGURES = {"accuracy": "accuracy", "eer": "EER", "min_cavg": "min Cavg", "actual_cavg": "actual Cavg"}
 
 
-def summary(results: Results) -> Iterator[Block]:
+def summary(results: DidResults) -> Iterator[Block]:
     part, found = results["headline"], []
     for name, condition in _conditions(results).items():
         accuracy = condition["systems"][_headline(condition)]["default"][part]["accuracy"]
@@ -46,7 +44,7 @@ def summary(results: Results) -> Iterator[Block]:
         yield Paragraph("Every test utterance shares a speaker or a recording with the training data.", warning=True)
 
 
-def section(results: Results) -> Iterator[Block]:
+def section(results: DidResults) -> Iterator[Block]:
     whole = results["test"]["all"]
     yield Paragraph(
         f"data/train is the source domain, and data/dev and data/test are the target. The test set has "
@@ -85,7 +83,7 @@ def section(results: Results) -> Iterator[Block]:
         yield Figure("did_curves", figures.learning_curves(named), caption)
 
 
-def _condition(results: Results, name: str, condition: Results) -> Iterator[Block]:
+def _condition(results: DidResults, name: str, condition: ConditionResults) -> Iterator[Block]:
     part, systems, headline = results["headline"], condition["systems"], _headline(condition)
     source, target, held_out = (condition[key]["utterances"] for key in ("source", "target", "held_out"))
     fused = f" The fusion took: {'; '.join(map(_name, systems[headline]['weights']))}." if len(systems) > 1 else ""
@@ -111,7 +109,7 @@ def _condition(results: Results, name: str, condition: Results) -> Iterator[Bloc
     yield Table(("system", *header), paper)
     if len(durations := systems[headline]["by_duration"]) > 1:
         by_duration = [
-            (duration, one["utterances"], *(with_interval(one[key], ".1f") for key in _FIGURES))
+            (duration, one["utterances"], *(with_interval(figure, ".1f") for figure in figures_of(one).values()))
             for duration, one in durations.items()
         ]
         yield Table((f"{_name(headline)}, by duration", "utterances", *_FIGURES.values()), by_duration)
@@ -128,11 +126,11 @@ def _condition(results: Results, name: str, condition: Results) -> Iterator[Bloc
     yield matrix_figure(f"did_{name}_confusion", counts, results["varieties"], ("true", "decided"), caption)
 
 
-def _conditions(results: Results) -> Results:
+def _conditions(results: DidResults) -> dict[str, ConditionResults]:
     return {name: condition for name, condition in results["conditions"].items() if condition["systems"]}
 
 
-def _headline(condition: Results) -> str:
+def _headline(condition: ConditionResults) -> str:
     """The fusion, or the only system. Test figures play no part in this choice."""
     return list(condition["systems"])[-1]
 

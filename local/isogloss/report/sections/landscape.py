@@ -2,22 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
+from isogloss.landscape.results import Distances, Identification, LandscapeResults
 from isogloss.report.document import Block, Figure, Heading, Paragraph, Table, matrix_figure
 from isogloss.report.figures import landscape as figures
 from isogloss.report.sections.landscape_paper import paper_blocks
 from isogloss.stats.intervals import with_interval
-
-type Results = dict[str, Any]
+from isogloss.stats.results import Classification
 
 _MOST_MEMBERS_SHOWN = 6
 _CLOSE = "Which varieties are close?"
 
 
-def summary(results: Results) -> Iterator[Block]:
+def summary(results: LandscapeResults) -> Iterator[Block]:
     if results["shuffled"]:
         yield Paragraph("This is a control run: the labels were shuffled between speakers.", warning=True)
     default = results["default"]
@@ -52,7 +51,7 @@ def summary(results: Results) -> Iterator[Block]:
         yield Paragraph(f"Left out for lack of speech: {', '.join(left_out)}.", warning=True)
 
 
-def section(results: Results) -> Iterator[Block]:
+def section(results: LandscapeResults) -> Iterator[Block]:
     yield Paragraph(
         f"The encoder is {results['encoder']['name']}, run in {' and '.join(results['precisions'])}. Of "
         f"{results['snippets']:,} snippets, {results['snippets_skipped']:,} were skipped; "
@@ -65,7 +64,8 @@ def section(results: Results) -> Iterator[Block]:
             f"{default['folds']} folds, with no {default['disjoint']} on both sides. Layers, poolings and classifiers "
             f"were chosen inside each fold's training data. Intervals resample {default['disjoint']}s."
         )
-        yield from _identification(default, results["paper"].get("on_default_folds"), "default")
+        paper = results["paper"]
+        yield from _identification(default, None if "skipped" in paper else paper["on_default_folds"], "default")
     if shared := results["shared_speakers"]:
         yield Heading("All varieties, with speakers shared between folds", 3)
         yield Paragraph("These figures are too high for new speakers, and their intervals too narrow.", warning=True)
@@ -73,7 +73,7 @@ def section(results: Results) -> Iterator[Block]:
     yield from paper_blocks(results["paper"])
 
 
-def _distances(distances: Results) -> Iterator[Block]:
+def _distances(distances: Distances) -> Iterator[Block]:
     yield Heading("Which varieties are close", 3)
     caption = "Average linkage. Each percentage is how often its branch recurs when the speakers are resampled."
     yield Figure("dendrogram", figures.dendrogram(distances), caption)
@@ -86,9 +86,9 @@ def _distances(distances: Results) -> Iterator[Block]:
     yield matrix_figure("distances", matrix, [distances["varieties"][k] for k in order], ("", ""), caption, decimals=1)
 
 
-def _identification(found: Results, paper: Results | None, name: str) -> Iterator[Block]:
+def _identification(found: Identification, paper: Classification | None, name: str) -> Iterator[Block]:
     snippet, recording = found["snippet"], found["recording"]
-    levels = {
+    levels: dict[str, Classification | None] = {
         "per snippet": snippet,
         "per snippet, the paper's classifier": paper,
         "per recording": recording,

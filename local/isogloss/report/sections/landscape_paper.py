@@ -1,22 +1,17 @@
 """The landscape under the paper's protocol, table by table."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
+from isogloss.landscape.results import PaperResults, PaperTable
 from isogloss.report.document import Block, Heading, Paragraph, Table, matrix_figure
+from isogloss.runtime.provenance import Skipped
 
 _MEASURES = ("precision", "recall", "f1")
-_TABLES = {
-    "utterance_split": "Table 1, dialect identification, utterance split",
-    "file_split": "Table 1, dialect identification, file split",
-    "language": "Table 2, language identification",
-    "unseen_dialect": "Table 3, language of unseen dialects",
-}
 
 
-def paper_blocks(paper: dict[str, Any]) -> Iterator[Block]:
+def paper_blocks(paper: PaperResults | Skipped) -> Iterator[Block]:
     yield Heading("The paper's protocol", 3)
     if "skipped" in paper:
         yield Paragraph(f"Not run: {paper['skipped']}.")
@@ -25,11 +20,17 @@ def paper_blocks(paper: dict[str, Any]) -> Iterator[Block]:
         f"As in Guillaume, Wisniewski and Michaud (2023): logistic regression on layer {paper['layer']} with "
         f"{paper['pooling']} pooling. These splits ignore speakers, so a voice can be in both training and test data."
     )
-    for key, title in _TABLES.items():
+    for title, table in {
+        "Table 1, dialect identification, utterance split": paper["utterance_split"],
+        "Table 1, dialect identification, file split": paper["file_split"],
+        "Table 2, language identification": paper["language"],
+        "Table 3, language of unseen dialects": paper["unseen_dialect"],
+    }.items():
         yield Heading(title, 4)
-        yield from _scores(paper[key])
+        yield from _scores(table)
     yield Heading("Table 4, similarity", 4)
-    if "skipped" in (similarity := paper["similarity"]):
+    similarity = paper["similarity"]
+    if "skipped" in similarity:
         yield Paragraph(f"Not run: {similarity['skipped']}.")
     else:
         names = similarity["varieties"]
@@ -46,7 +47,7 @@ def paper_blocks(paper: dict[str, Any]) -> Iterator[Block]:
         yield Paragraph(f"Predicting {label}: {outcome}{over}.")
 
 
-def _scores(table: dict[str, Any]) -> Iterator[Block]:
+def _scores(table: PaperTable | Skipped) -> Iterator[Block]:
     if "skipped" in table:
         yield Paragraph(f"Not run: {table['skipped']}.")
         return

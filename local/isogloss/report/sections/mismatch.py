@@ -2,21 +2,21 @@
 
 import itertools
 from collections.abc import Iterator
-from typing import Any
 
+from isogloss.mismatch import results as records
+from isogloss.mismatch.results import DefaultResults, FindingRow, MismatchResults, PairRate, PaperResults
+from isogloss.recognizer.results import RecognitionResults, SetResults
 from isogloss.report.document import Block, Example, Figure, Heading, Paragraph, Spoken, Table, matrix_figure
 from isogloss.report.figures import mismatch as figures
 from isogloss.report.figures.vowel_chart import arrows_of, vowel_charts
 from isogloss.stats.intervals import with_interval
-
-type Results = dict[str, Any]
 
 _MOST_NAMED, _MOST_DRAWN, _MOST_LISTED = 3, 6, 2000
 _MOST_VARIETIES_NAMED, _MOST_PANELS = 12, 30
 _HIGH_PER = 0.3
 
 
-def summary(results: Results) -> Iterator[Block]:
+def summary(results: MismatchResults) -> Iterator[Block]:
     if default := results["default"]:
         by_variety = _by_variety(default)
         marked = [
@@ -37,39 +37,43 @@ def summary(results: Results) -> Iterator[Block]:
             yield Paragraph(f"Too few speakers for any finding on sounds: {', '.join(thin)}.", warning=True)
     else:
         yield Paragraph(f"No sounds were tested: {results['untested']}.", warning=True)
-    if results["g2p"]["reference_from_standard_corpus"]:
+    if "g2p" in results and results["g2p"]["reference_from_standard_corpus"]:
         yield Paragraph("The reference is another corpus, so its style and channel may pass for dialect.", warning=True)
-    if (test := results["recognizer"].get("test")) and test["per"]["value"] > _HIGH_PER:
+    if "recognizer" in results and (test := results["recognizer"].get("test")) and test["per"]["value"] > _HIGH_PER:
         yield Paragraph(f"The recogniser errs on {test['per']['value']:.0%} of standard phones.", warning=True)
 
 
-def section(results: Results) -> Iterator[Block]:
+def section(results: MismatchResults) -> Iterator[Block]:
     if default := results["default"]:
         yield from _findings(default, results["reference"])
-    yield from _recognizer(results["recognizer"], results["g2p"])
+    if "recognizer" in results and "g2p" in results:
+        yield from _recognizer(results["recognizer"], results["g2p"])
     if paper := results["paper"]:
         yield from _paper(paper)
 
 
-def _by_variety(default: Results) -> dict[str, list[Results]]:
+def _by_variety(default: DefaultResults) -> dict[str, list[FindingRow]]:
     return {name: list(own) for name, own in itertools.groupby(default["findings"], lambda one: one["variety"])}
 
 
-def _change(row: Results) -> str:
+def _change(row: FindingRow | PairRate) -> str:
     return f"{row['canonical']} → {row['recognized']}".replace("*", "∅")
 
 
-def _in_words(finding: Results) -> str:
+def _in_words(finding: FindingRow) -> str:
     word = next((f", as in “{one['word']}”" for one in finding["examples"] if one["word"]), "")
     return f"{_change(finding)} ({finding['rate']:.0%} against {finding['reference_rate']:.0%}{word})"
 
 
-def _context(row: Results) -> str:
+def _context(row: FindingRow) -> str:
     parts = [row["position"].replace(" ", " or ")] * (row["position"] != "any")
-    return ", ".join(parts + [f"{side} {row[side]}" for side in ("after", "before") if row[side]])
+    return ", ".join(
+        parts
+        + [f"{side} {phones}" for side, phones in {"after": row["after"], "before": row["before"]}.items() if phones]
+    )
 
 
-def _findings(default: Results, reference: str) -> Iterator[Block]:
+def _findings(default: DefaultResults, reference: str) -> Iterator[Block]:
     yield Heading("Which sounds mark each variety", 3)
     yield Paragraph(
         f"Each variety's speakers were compared with the {default['speakers'][reference]} of {reference}. Of "
@@ -97,7 +101,7 @@ def _findings(default: Results, reference: str) -> Iterator[Block]:
         yield Figure("places", figures.rates_by_place(dict(itertools.islice(by_place.items(), _MOST_DRAWN))), caption)
 
 
-def _row(one: Results) -> tuple[str, ...]:
+def _row(one: FindingRow) -> tuple[str, ...]:
     return (
         *(one["variety"], _change(one), _context(one), f"{one['rate']:.0%}", f"{one['reference_rate']:.0%}"),
         "{excess:.0%} [{excess_low:.0%}, {excess_high:.0%}]".format(**one),
@@ -107,16 +111,19 @@ def _row(one: Results) -> tuple[str, ...]:
     )
 
 
-def _example(one: Results) -> Example:
-    def spoken(said: Results) -> Spoken:
+def _example(one: records.Example) -> Example:
+    def spoken(said: records.Example) -> Spoken:
         return Spoken(said["word_recognized"].replace("*", "∅"), said["speaker"], said.get("clip", ""))
 
     return Example(
-        one["word"], one["word_canonical"], spoken(one), spoken(one["reference"]) if one.get("reference") else None
+        one["word"],
+        one["word_canonical"],
+        spoken(one),
+        spoken(reference) if (reference := one.get("reference")) else None,
     )
 
 
-def _recognizer(recognizer: Results, g2p: Results) -> Iterator[Block]:
+def _recognizer(recognizer: RecognitionResults, g2p: SetResults) -> Iterator[Block]:
     yield Heading("The recogniser", 3)
     words = g2p["words"]
     yield Paragraph(
@@ -137,7 +144,7 @@ def _recognizer(recognizer: Results, g2p: Results) -> Iterator[Block]:
         f"On {test['phones']:,} phones of {test['speakers']} test speakers, the phone error rate is "
         f"{with_interval(test['per'], '.1%')}{scored}. Intervals resample speakers, and are rough if these are few."
     )
-    phones = {phone for *pair, _ in test["confusion"] for phone in pair} - {"*"}
+    phones = {phone for old, new, _ in test["confusion"] for phone in (old, new)} - {"*"}
     for name, own in {"vowels": set(test["vowels"]), "consonants": phones - set(test["vowels"])}.items():
         if own:
             caption = f"The recogniser's {name}, in per cent of each row (the paper's Figure 2). * is no phone."
@@ -145,7 +152,7 @@ def _recognizer(recognizer: Results, g2p: Results) -> Iterator[Block]:
             yield matrix_figure(f"recognizer_{name}", shares, names, ("canonical", "recognised"), caption)
 
 
-def _paper(paper: Results) -> Iterator[Block]:
+def _paper(paper: PaperResults) -> Iterator[Block]:
     yield Heading("The paper's protocol", 3)
     baseline = "the reference" if paper["baseline"] == "reference" else "the recogniser's test set"
     yield Paragraph(
@@ -157,7 +164,7 @@ def _paper(paper: Results) -> Iterator[Block]:
         for name, one in paper["mismatch"].items()
     ]
     yield Table(("variety", "phones", "mismatch", "significant pairs"), rows)
-    excluded = ", ".join(_change({"canonical": old, "recognized": new}) for old, new in paper["excluded"])
+    excluded = ", ".join(_change({"canonical": old, "recognized": new, "rate": 0}) for old, new in paper["excluded"])
     yield Paragraph(f"Excluded as the recogniser's own errors: {excluded or 'none'}.")
     unique = [one for _, own in itertools.groupby(paper["unique"], lambda one: one["variety"]) for one in list(own)[:4]]
     for title, pairs in {

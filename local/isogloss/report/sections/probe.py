@@ -1,43 +1,46 @@
 """The probe, in words, tables and figures."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
+from isogloss.probe.results import DefaultResults, PaperResults, ProbeResults
 from isogloss.report.document import Block, Figure, Heading, Paragraph, Table, matrix_figure
 from isogloss.report.figures import probe as figures
+from isogloss.runtime.provenance import Skipped
 from isogloss.stats.intervals import with_interval
-
-type Results = dict[str, Any]
 
 _SOURCES = {"labels": "the corpus's own labels", "mfa": "MFA", "ctc": "CTC forced alignment"}
 _GROUPS = {"phone": "which phones", "class": "their articulation", "variety": "the variety", "speaker": "the speaker"}
 _MOST_RANKED = 5
 
 
-def summary(results: Results) -> Iterator[Block]:
-    if "skipped" in (default := results["default"]):
+def summary(results: ProbeResults) -> Iterator[Block]:
+    default = results["default"]
+    if "skipped" in default:
         yield Paragraph(f"The probe could not keep speakers apart: {default['skipped']}.", warning=True)
     elif default["groups"]:
         scores = ", ".join(f"{_GROUPS[group]} {one['score']['value']:.2f}" for group, one in default["groups"].items())
         yield Paragraph(f"From 0 by chance to 1: {scores}.", question="What does the embedding of a few phones reveal?")
 
 
-def section(results: Results) -> Iterator[Block]:
-    alignment, default, paper = results["alignment"], results["default"], results["paper"]
+def section(results: ProbeResults) -> Iterator[Block]:
+    alignment, default, paper = results.get("alignment"), results["default"], results["paper"]
+    cut = f", cut by {_SOURCES[alignment['source']]}," if alignment else ""
+    how = f"each embedded on their own by {results['encoder']['name']}" if "encoder" in results else "given as vectors"
     yield Paragraph(
-        f"{results['chunks']:,} chunks, cut by {_SOURCES[alignment['source']]}, were each embedded on their own by "
-        f"{results['encoder']['name']}. Figures are for {results['view']}, with k = {results['k']}."
+        f"{results['chunks']:,} chunks{cut} were {how}. Figures are for {results['view']}, with k = {results['k']}."
     )
-    if error := alignment.get("boundary_error"):
+    if error := alignment and alignment.get("boundary_error"):
         yield Paragraph(
             "Against the corpus's labels for {onsets:,} test onsets, the aligner is off by {mean_ms:.1f} ms "
             "on average (median {median_ms:.1f} ms), with {within_20_ms:.0%} within 20 ms.".format(**error)
         )
     rows = []
-    for group in dict.fromkeys([*default.get("groups", {}), *paper.get("groups", {})]):
-        ours, theirs = (protocol.get("groups", {}).get(group) for protocol in (default, paper))
+    by_default = {} if "skipped" in default else default["groups"]
+    by_paper = {} if "skipped" in paper else paper["groups"]
+    for group in dict.fromkeys([*by_default, *by_paper]):
+        ours, theirs = by_default.get(group), by_paper.get(group)
         cells = (ours["features"], with_interval(ours["score"])) if ours else (0, "")
         rows.append(
             (
@@ -54,7 +57,7 @@ def section(results: Results) -> Iterator[Block]:
     yield from _paper(results, paper)
 
 
-def _default(results: Results, default: Results) -> Iterator[Block]:
+def _default(results: ProbeResults, default: DefaultResults) -> Iterator[Block]:
     yield Heading("With neighbours from other speakers", 3)
     scaled = ", scaled down for so small a corpus" if default["scaled_down"] else ""
     yield Paragraph(
@@ -64,7 +67,7 @@ def _default(results: Results, default: Results) -> Iterator[Block]:
     )
     if not default["features"]:
         return
-    if len(results["views"]) > 1:
+    if len(results.get("views", ())) > 1:
         yield Figure(
             "probe_layers",
             figures.layers(results["views"], list(results["layers"].values())),
@@ -84,7 +87,7 @@ def _default(results: Results, default: Results) -> Iterator[Block]:
         yield Table(("variety", "its score among the chunks that hold a phone, surest first"), rows, text_columns=2)
 
 
-def _paper(results: Results, paper: Results) -> Iterator[Block]:
+def _paper(results: ProbeResults, paper: PaperResults | Skipped) -> Iterator[Block]:
     yield Heading("The paper's protocol", 3)
     if "skipped" in paper:
         yield Paragraph(f"Not run: {paper['skipped']}.")
@@ -100,7 +103,7 @@ def _paper(results: Results, paper: Results) -> Iterator[Block]:
                 figures.sorted_bars(paper["features"], "F1 less the dummy's"),
                 "Each feature, as in the paper's Figures 4 to 6.",
             )
-    if results["maps"]:
+    if results.get("maps"):
         yield Figure(
             "probe_tsne", figures.tsne_maps(results["maps"]), "t-SNE of up to 100 utterances a variety (Figure 2)."
         )

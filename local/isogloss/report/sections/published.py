@@ -1,13 +1,17 @@
 """A paper's published tables, with this run's figures under the paper's protocol beside them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from pydantic import BaseModel
 
+from isogloss.did.results import DidResults
+from isogloss.landscape.results import LandscapeResults
+from isogloss.mismatch.results import MismatchResults
+from isogloss.probe.results import ProbeResults
 from isogloss.report.document import Block, Heading, Paragraph, Table
+from isogloss.report.results import RunResults
 
-type Results = dict[str, Any]
 type _Figures = Iterator[tuple[tuple[str, str, str], float]]
 """By table, row and column."""
 
@@ -26,8 +30,13 @@ class Published(BaseModel):
     tables: list[PublishedTable]
 
 
-def section(published: Published, results: Results) -> Iterator[Block]:
-    readers = {"landscape": _landscape, "mismatch": _mismatch, "probe": _probe, "did": _did}
+def section(published: Published, results: RunResults) -> Iterator[Block]:
+    readers: dict[str, Callable[[Any], _Figures]] = {
+        "landscape": _landscape,
+        "mismatch": _mismatch,
+        "probe": _probe,
+        "did": _did,
+    }
     ours = {(name, *key): value for name, found in results.items() for key, value in readers[name](found)}
     yield Heading("Beside the paper")
     yield Paragraph(
@@ -48,38 +57,45 @@ def _cell(theirs: float | None, ours: float | None, decimals: int) -> str:
     return "" if theirs is None else " / ".join("–" if x is None else f"{x:.{decimals}f}" for x in (theirs, ours))
 
 
-def _landscape(results: Results) -> _Figures:
+def _landscape(results: LandscapeResults) -> _Figures:
     for name, table in results["paper"].items():
         if isinstance(table, dict) and "macro" in table:
             for row, own in (table.get("classes", {}) | {"macro average": table["macro"]}).items():
                 yield from (((name, row, column), value) for column, value in own.items())
                 yield ("controls", name, row), own["f1"]
-    similarity = results["paper"].get("similarity", {})
-    for row, shares in zip(names := similarity.get("varieties", []), similarity.get("per_cent", []), strict=True):
+    paper = results["paper"]
+    if "skipped" in paper or "skipped" in paper["similarity"]:
+        return
+    for row, shares in zip(names := paper["similarity"]["varieties"], paper["similarity"]["per_cent"], strict=True):
         yield from ((("similarity", row, column), share) for column, share in zip(names, shares, strict=True))
 
 
-def _mismatch(results: Results) -> _Figures:
-    if per := results["recognizer"].get("test", {}).get("per"):
-        yield ("overall", "recogniser", "per cent"), 100 * per["value"]
-    paper = results.get("paper") or {}
-    for variety, one in paper.get("mismatch", {}).items():
+def _mismatch(results: MismatchResults) -> _Figures:
+    if "recognizer" in results and (test := results["recognizer"].get("test")):
+        yield ("overall", "recogniser", "per cent"), 100 * test["per"]["value"]
+    if not (paper := results["paper"]):
+        return
+    for variety, one in paper["mismatch"].items():
         yield ("overall", variety, "per cent"), 100 * one["rate"]
-    for kind in ("common", "unique"):
-        for pair in paper.get(kind, []):
+    for kind, pairs in {"common": paper["common"], "unique": paper["unique"]}.items():
+        for pair in pairs:
             row = f"{pair.get('variety', '')} {pair['canonical']} → {pair['recognized']}".strip()
             yield (kind, row, "per cent"), 100 * pair["rate"]
 
 
-def _probe(results: Results) -> _Figures:
-    for group, own in results["paper"].get("groups", {}).items():
-        yield from ((("groups", group, column), value) for column, value in own.items())
-    for one in results["paper"].get("features", []):
+def _probe(results: ProbeResults) -> _Figures:
+    paper = results["paper"]
+    if "skipped" in paper:
+        return
+    for group, scores in paper["groups"].items():
+        for column in ("features", "mean", "deviation"):
+            yield ("groups", group, column), scores[column]
+    for one in paper["features"]:
         yield (one["group"], one["name"], "F1 less the dummy's"), one["score"]
         yield (one["group"], one["name"], "dummy"), one["dummy_f1"]
 
 
-def _did(results: Results) -> _Figures:
+def _did(results: DidResults) -> _Figures:
     for name, condition in results["conditions"].items():
         for system, own in condition["systems"].items():
             if own["paper"]:

@@ -1,0 +1,61 @@
+"""One module for each command that makes an output folder. Each is found by its name, with - for _.
+
+Its docstring is its help, and ends in an example. It holds one Step, and imports heavy libraries only when it works.
+"""
+
+import importlib
+import pkgutil
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from isogloss.steps.step import Step
+
+
+def names() -> list[str]:
+    return [module.name.replace("_", "-") for module in pkgutil.iter_modules(__path__)]
+
+
+def summary(name: str) -> str:
+    """The first line of its help, read without importing it."""
+    with Path(__path__[0], f"{name.replace('-', '_')}.py").open(encoding="utf-8") as source:
+        return source.readline().strip().strip('"')
+
+
+def steps_of(words: Sequence[str]) -> Sequence[Step]:
+    """From a command line after `isogloss`. Nothing is run."""
+    from isogloss.settings.conf import Conf
+    from isogloss.steps.step import Step
+
+    module = importlib.import_module(f"{__name__}.{words[0].replace('-', '_')}")
+    [kind] = [one for one in Step.__subclasses__() if one.__module__ == module.__name__]
+    about, marker, example = (module.__doc__ or "").partition("Example:")
+    parser = ArgumentParser(f"isogloss {words[0]}", None, about, marker + example, allow_abbrev=False)
+    parser.formatter_class = RawDescriptionHelpFormatter
+    kind.add_arguments(parser)
+    parser.add_argument("--config", type=Path, metavar="FILE", help="YAML settings on top of those in conf/")
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="one setting; may be repeated")
+    parser.add_argument("--force", action="store_true", help="redo the work although OUT is up to date")
+    options, conf = parser.parse_args(_with_plain_flags(words[1:])), Conf()
+    kind.add_defaults(options, conf)
+    if options.config:
+        conf.add_file(options.config, defines_recipe=True)
+    for assignment in options.set:
+        conf.assign(assignment)
+    for key, value in vars(options).items():
+        if "." in key and value is not None:
+            conf.set(key, value, parser.get_default("spellings")[key])
+    return kind.all_of(options, conf)
+
+
+def _with_plain_flags(words: Sequence[str]) -> list[str]:
+    """Kaldi's users write --force true."""
+    plain: list[str] = []
+    for word in words:
+        if plain[-1:] != ["--force"] or word not in ("true", "false"):
+            plain.append(word)
+        elif word == "false":
+            plain.pop()
+    return plain

@@ -1,0 +1,69 @@
+"""Find the sound changes that mark each variety, from canonical and recognised phones.
+
+OUT gets findings.tsv, their examples, and the tables of the paper's protocol. If CANONICAL is the `phones` of
+`isogloss g2p`, the text and lexicon.txt beside it give each word's other pronunciations.
+
+Example:
+  isogloss mismatch data/all exp/phones/all/phones exp/recognize/all/text exp/mismatch --reference standard
+"""
+
+import logging
+from argparse import ArgumentParser
+from pathlib import Path
+
+from isogloss.mismatch.settings import MismatchSettings
+from isogloss.steps.arguments import (
+    add_inputs,
+    add_paths,
+    add_setting,
+)
+from isogloss.steps.inputs import LABEL_TABLES
+from isogloss.steps.step import Step
+
+log = logging.getLogger(__name__)
+
+
+class Mismatch(Step):
+    data: Path
+    canonical: Path
+    recognized: Path
+    ctm: Path | None
+    lexicon: Path | None
+    sets: Path | None
+    recognizer: Path | None
+
+    @staticmethod
+    def add_arguments(parser: ArgumentParser) -> None:
+        add_paths(
+            parser,
+            data="a Kaldi data dir; it needs only utt2spk and utt2lang",
+            canonical="`utterance IPA phones`; | may part words",
+            recognized="`utterance IPA phones`",
+            out="gets findings.tsv",
+        )
+        add_setting(parser, "--reference", "mismatch.reference", "VARIETY", "what the others are compared with")
+        add_inputs(
+            parser,
+            "FILE",
+            ctm="the recognised phones with times, for the examples and TextGrids",
+            lexicon="all pronunciations of the words in DATA/text; the closest is compared",
+            sets="the results.json of `isogloss g2p-sets`, for the report",
+            recognizer="the results.json of `isogloss recognize --canonical`, for the report and the paper's baseline",
+        )
+
+    def declare(self) -> None:
+        self.settings, self.words = self.setting("mismatch", MismatchSettings), None
+        beside = [self.canonical.parent / name for name in ("lexicon.txt", "text", "guessed.txt")]
+        if not self.lexicon and self.canonical.name == "phones" and all(path.exists() for path in beside):
+            self.lexicon, self.words = beside[:2]
+        self.inputs.tables("data", self.data, *LABEL_TABLES, "text", "utt2place", "reco2dur")
+        for role in ("canonical", "recognized", "ctm", "lexicon", "words", "sets", "recognizer"):
+            self.inputs.file(role, getattr(self, role))
+
+    def write(self, staging: Path) -> None:
+        from isogloss.mismatch.entry import Files, analyse_files
+
+        results = analyse_files(Files._make(getattr(self, role) for role in Files._fields), staging, self.settings)
+        self.write_results({**results, "settings": self.settings.model_dump(mode="json")})
+        if default := results["default"]:
+            log.info("%d findings from %d tests: %s/findings.tsv", len(default["findings"]), default["tests"], self.out)

@@ -1,0 +1,70 @@
+"""Turn a corpus into checked data dirs, split by speaker and audited.
+
+The recipe's local/data.sh lists the corpus. OUT gets all, train, dev, test, dropped, excluded and audit.json.
+
+Example:
+  isogloss prepare custom /data/mine data
+"""
+
+import shutil
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from pydantic import NonNegativeInt
+
+from isogloss.corpora.recipes import STANDARD_READERS, call_script, find_recipe
+from isogloss.corpora.settings import DataSettings
+from isogloss.errors import IsoglossError
+from isogloss.runtime.code import sources_of
+from isogloss.runtime.digests import files_under
+from isogloss.settings.conf import Conf
+from isogloss.steps.arguments import add_decoded, add_inputs, add_paths
+from isogloss.steps.step import Step
+
+
+class Prepare(Step):
+    recipe: str
+    corpus: Path
+    standard_corpus: Path | None
+
+    @staticmethod
+    def add_arguments(parser: ArgumentParser) -> None:
+        parser.add_argument("recipe", metavar="RECIPE", help="a folder of egs/, or a recipe of your own")
+        add_paths(parser, corpus="it is only read", out="gets the data dirs")
+        add_inputs(parser, "DIR", standard_corpus="a separate corpus for the phone recogniser, into OUT/standard")
+        add_decoded(parser)
+
+    @staticmethod
+    def add_defaults(options: Namespace, conf: Conf) -> None:
+        conf.add_recipe(find_recipe(options.recipe))
+
+    def declare(self) -> None:
+        self.name, self.local = "data", find_recipe(self.recipe) / "local"
+        self.settings, self.seed = self.setting("data", DataSettings), self.setting("seed", NonNegativeInt)
+        self.recipe_settings = self.setting("corpus", dict[str, object])
+        self.setting("synthetic", bool)
+        self.record("recipe", self.local.parent.name)
+        for role, folder in {"corpus": self.corpus, "standard_corpus": self.standard_corpus}.items():
+            self.record(f"{role}_folder", folder.resolve() if folder else "")
+            if folder:
+                self.inputs.corpus(role, folder)
+        # data.sh may be any program, so all of local/ counts, but for what only the other scripts use.
+        others = sources_of([self.local / "download.sh", self.local / "fixture.py"])
+        self.code += [path for name in files_under(self.local) if (path := self.local / name) not in others]
+        if self.standard_corpus:
+            self.code += [find_recipe(name) / "local" / "data.sh" for name in STANDARD_READERS.values()]
+
+    def write(self, staging: Path) -> None:
+        from isogloss.corpora.preparation import prepare_corpus
+        from isogloss.corpora.standard import list_standard_corpus
+
+        if not self.corpus.is_dir():
+            raise IsoglossError(f"the corpus {self.corpus} is not a folder. Correct its path.")
+        scratch = self.output.scratch
+        shutil.rmtree(listed := scratch / "listed", ignore_errors=True)
+        listed.mkdir()
+        call_script(self.local / "data.sh", self.corpus, listed, settings=self.recipe_settings, scratch=scratch)
+        if self.standard_corpus:
+            shutil.rmtree(listed / "standard", ignore_errors=True)
+            list_standard_corpus(self.standard_corpus.resolve(), listed / "standard", scratch)
+        prepare_corpus(listed, staging, self.settings, self.seed, self.decoded)

@@ -1,0 +1,43 @@
+"""Train the factorized hierarchical VAE on features, without labels.
+
+It trains on all utterances but those of the features' --test. OUT/model is what `isogloss extract` takes.
+
+Example:
+  isogloss train-fhvae dump/features exp/fhvae --set fhvae.epochs=20
+"""
+
+from argparse import ArgumentParser
+from pathlib import Path
+
+from pydantic import NonNegativeInt
+
+from isogloss.did.fhvae.settings import FhvaeSettings
+from isogloss.steps.arguments import (
+    add_gpus,
+    add_paths,
+)
+from isogloss.steps.step import Step
+
+
+class TrainFhvae(Step):
+    features: Path
+
+    @staticmethod
+    def add_arguments(parser: ArgumentParser) -> None:
+        add_paths(parser, features="a folder of `isogloss features`, with fhvae_fbank", out="gets model/")
+        add_gpus(parser, across_nodes=True)
+
+    def declare(self) -> None:
+        self.name, self.settings = "fhvae", self.setting("fhvae", FhvaeSettings)
+        self.seed = self.setting("seed", NonNegativeInt)
+        self.inputs.tables("features", self.features, "unlabelled")
+        self.inputs.archive("features", self.features / "fhvae_fbank.scp")
+
+    def write(self, staging: Path) -> None:
+        from isogloss.did.features.store import FeatureStore
+        from isogloss.did.fhvae.training import train_fhvae
+        from isogloss.did.frames import Frames
+
+        store, epochs = FeatureStore(self.features), self.output.scratch / "epochs"
+        frames = Frames(store.matrices("fhvae_fbank"))
+        train_fhvae(frames, store.unlabelled, self.settings, epochs, staging / "model", self.seed, self.hardware)

@@ -1,1 +1,0 @@
-"""A synthetic dialect corpus with known sound changes."""

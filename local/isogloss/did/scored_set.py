@@ -1,0 +1,60 @@
+"""The test set, and the part of it that shares no speaker or recording with the rest of the corpus."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from isogloss.data.datadir import DataDir
+from isogloss.data.splits import independent_units
+from isogloss.data.tables import write_table
+from isogloss.did.results import Comparison, DetCurve, DurationFigures, Figures, PartSize
+from isogloss.did.scorer import Scorer
+
+
+class Part(NamedTuple):
+    rows: np.ndarray
+    scorer: Scorer
+    size: PartSize
+
+
+class ScoredSet:
+    def __init__(self, corpus: DataDir, test: DataDir, varieties: Sequence[str], replicates: int, seed: int) -> None:
+        labels, unit_of = test["utt2lang"], independent_units(corpus)
+        self.left_out = {u: f"nothing was trained for {own}" for u, own in labels.items() if own not in varieties}
+        self.data = test.subset(labels.keys() - self.left_out.keys())
+        self.utterances = self.data.utterances
+        heard = {unit for utterance, unit in unit_of.items() if utterance not in labels}
+        self.shared = [utterance for utterance in self.utterances if unit_of[utterance] in heard]
+        units = np.array([unit_of[utterance] for utterance in self.utterances])
+        truth = np.searchsorted(varieties, [labels[utterance] for utterance in self.utterances])
+
+        def part(rows: np.ndarray) -> Part:
+            commonest = 100 * np.bincount(truth[rows]).max() / len(rows)
+            size: PartSize = {"utterances": len(rows), "speakers": len(set(units[rows])), "commonest": commonest}
+            return Part(rows, Scorer(truth[rows], units[rows], replicates, seed), size)
+
+        self.parts, self.headline = {"all": part(np.arange(len(truth)))}, "all"
+        if 0 < len(self.shared) < len(truth):
+            self.parts["unshared"] = part(np.flatnonzero([unit not in heard for unit in units]))
+            self.headline = "unshared"
+
+    def write(self, out: Path) -> None:
+        self.data.write(out / "test")
+        write_table(out / "left_out", self.left_out)
+        write_table(out / "shared", dict.fromkeys(self.shared, ""))
+
+    def figures(self, scores: np.ndarray) -> dict[str, Figures]:
+        return {name: scorer.figures(scores[rows]) for name, (rows, scorer, _) in self.parts.items()}
+
+    def details(self, scores: np.ndarray) -> tuple[dict[str, DurationFigures], list[list[int]], DetCurve]:
+        """The figures by duration, the confusion matrix and the DET curve of the headline's part."""
+        rows, scorer, _ = self.parts[self.headline]
+        durations = self.data.tables.get("utt2dur")
+        seconds = np.array([durations[self.utterances[row]] for row in rows] if durations else [], float)
+        return scorer.by_duration(scores[rows], seconds), scorer.confusion(scores[rows]), scorer.det(scores[rows])
+
+    def compare(self, first: np.ndarray, second: np.ndarray) -> Comparison:
+        rows, scorer, _ = self.parts[self.headline]
+        return scorer.compare(first[rows], second[rows])

@@ -1,0 +1,34 @@
+"""A line of utils/pipeline.sh that runs something: [JOB=1:N] LOG COMMAND..."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from isogloss import commands
+from isogloss.pipeline.launch import expand
+
+if TYPE_CHECKING:
+    from isogloss.steps.step import Step
+
+
+class Line:
+    def __init__(self, stage: int, words: Sequence[str], force: bool = False) -> None:
+        """It is known by its stage and the name of its log."""
+        log, program, *arguments = expand(words)[0]
+        self.stage, self.name = stage, Path(log).name.partition(".")[0]
+        is_step = program == "isogloss" and arguments[:1] and arguments[0] in commands.names()
+        self.steps: Sequence[Step] = commands.steps_of(arguments) if is_step else []
+        for step in self.steps:
+            step.force = force
+
+    def __str__(self) -> str:
+        return f"stage {self.stage} {self.name}"
+
+    def why_due(self) -> str | None:
+        """Any other program has no stamp, and always runs."""
+        if not self.steps:
+            return "it keeps no stamp"
+        due = {step.name.partition(".")[2]: reason for step in self.steps if (reason := step.why_due())}
+        if len(due) == len(self.steps) or not due:
+            return next(iter(due.values()), None)
+        return f"{next(iter(due.values()))}: {', '.join(due)}"

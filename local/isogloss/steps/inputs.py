@@ -1,0 +1,82 @@
+"""What a step reads. Naming an input opens nothing, so a step can be described before its inputs exist."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from isogloss.runtime.digests import audio_state, files_under, folder_state
+from isogloss.runtime.text import read_text
+from isogloss.steps.stamps import Origins, Stamp, content_of
+
+TIME_TABLES = ("wav.scp", "segments", "utt2dur", "reco2dur")
+LABEL_TABLES = ("utt2spk", "utt2lang", "utt2source", "wav.scp", "segments")
+"""With those that tell which speakers share a recording."""
+
+
+class Inputs:
+    """Each input has a role, such as `data`, by which the stamp knows it."""
+
+    def __init__(self) -> None:
+        self.files: dict[str, Path] = {}
+        self.folders: list[Path] = []
+        """Those that are read as a whole."""
+        self._states: dict[str, Callable[[], str | None]] = {}
+        self._origins = Origins()
+
+    def file(self, role: str, path: str | Path | None) -> None:
+        """It may be absent, or be a name that is no path."""
+        if path:
+            self.files[role] = Path(path)
+
+    def tables(self, role: str, folder: Path, *names: str) -> None:
+        for name in names:
+            self.file(f"{role}/{name}", folder / name)
+
+    def folder(self, role: str, folder: Path, *patterns: str) -> None:
+        """All its files, or those that match."""
+        self.folders.append(folder)
+        names = files_under(folder) if folder.is_dir() else []
+        self.tables(role, folder, *(n for n in names if not patterns or any(map(Path(n).full_match, patterns))))
+
+    def embeddings(self, role: str, folder: Path) -> None:
+        """A folder that `isogloss embed` or `quinphones` wrote."""
+        tables = ("**/embeddings.json", "**/segments", "**/utt2uniq", "**/utt2speech", "**/wav.scp", "phones")
+        self.folder(role, folder, "**/layer*.ark", *tables)
+
+    def archive(self, role: str, scp: Path) -> None:
+        """An scp, and the arks that it points into."""
+        self.file(role, scp)
+        for number, ark in enumerate(dict.fromkeys(place.rpartition(":")[0] for place in _values(scp))):
+            self.file(f"{role}/ark{number}", ark)
+
+    def audio(self, role: str, data: Path, *more_tables: str) -> None:
+        """A data dir's times, and the size and date of each recording."""
+        self.tables(role, data, *TIME_TABLES, *more_tables)
+        self.listed_files(role, data / "wav.scp")
+
+    def listed_files(self, role: str, scp: Path) -> None:
+        self.state(f"{role}/files of {scp.name}", lambda: audio_state(_values(scp)))
+
+    def corpus(self, role: str, folder: Path) -> None:
+        """The size and date of each file."""
+        self.folders.append(folder)
+        self.state(role, lambda: folder_state(folder))
+
+    def state(self, role: str, digest: Callable[[], str | None]) -> None:
+        """Anything else that decides the output."""
+        self._states[role] = digest
+
+    def digest_of(self, role: str) -> str | None:
+        return content_of(self.files[role], self._origins(self.files[role])[1])
+
+    def digests(self) -> dict[str, str | None]:
+        return {role: self.digest_of(role) for role in self.files} | {role: of() for role, of in self._states.items()}
+
+    def stamps(self) -> list[Stamp]:
+        """Of the steps that wrote the files."""
+        found = (self._origins(path)[0] for path in self.files.values())
+        return list({id(stamp): stamp for stamp in found if stamp}.values())
+
+
+def _values(scp: Path) -> list[str]:
+    lines = read_text(scp).split("\n") if scp.is_file() else []
+    return ["".join(line.split(None, 1)[1:]).rstrip() for line in lines if line.strip()]
