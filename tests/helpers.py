@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from isogloss import ROOT
-from isogloss.commands import steps_of
+from isogloss import ROOT, commands
 
 ISOGLOSS = Path(sys.executable).parent / "isogloss"
 RATE = 16_000
@@ -46,8 +45,7 @@ def isogloss(*words, **options):
 
 def run_here(*words):
     """A step's command in this process, where it starts sooner and can be patched."""
-    for step in steps_of(list(map(str, words))):
-        step.run()
+    commands.run(list(map(str, words)))
 
 
 def utility(name, *words, **options):

@@ -140,6 +140,7 @@ if $dry_run; then exit 0; fi
 $is_locked || lock_workdir
 cd "$workdir"
 for file in run.yaml run.json; do
+  if cmp -s "$draft/$file" "exp/$file"; then continue; fi
   cp "$draft/$file" "exp/.$file.tmp" || refuse "the disk of $workdir is full, or cannot be written. Fix that."
   mv "exp/.$file.tmp" "exp/$file"
 done

@@ -81,11 +81,10 @@ def identify_each(
 
 def mismatch(data: StrPath, canonical: StrPath, recognized: StrPath, out: StrPath, reference: str) -> list[FindingRow]:
     """The rows of out/findings.tsv, each with its examples."""
-    from isogloss.commands import steps_of
+    from isogloss import commands
     from isogloss.runtime.text import read_record
 
-    [step] = steps_of(["mismatch", f"--reference={reference}", "--", *map(str, (data, canonical, recognized, out))])
-    step.run()
+    commands.run(["mismatch", f"--reference={reference}", "--", *map(str, (data, canonical, recognized, out))])
     results = read_record(Path(out, "results.json"), MismatchResults)
     if not results["default"]:
         raise IsoglossError(f"no sounds were tested: {results['untested']}.")

@@ -84,7 +84,16 @@ def with_findings(finished_demo, tmp_path_factory):
         "--ctm",
         decoded / "ctm",
     )
-    run_here("mismatch", *files, "--sets", sets / "results.json", "--recognizer", work / "exp/recognize/results.json")
+    run_here(
+        "mismatch",
+        *files,
+        "--ctm",
+        decoded / "ctm",
+        "--sets",
+        sets / "results.json",
+        "--recognizer",
+        work / "exp/recognize/results.json",
+    )
     for path in work.glob("exp/*/results.json"):
         text = path.read_text().replace("north_hill", SCRIPT).replace("south_vale", FORMULA)
         path.write_text(text.replace(f"-{SCRIPT}-", "-north_hill-").replace(f"-{FORMULA}-", "-south_vale-"))

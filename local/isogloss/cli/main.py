@@ -18,7 +18,7 @@ def main() -> NoReturn:
     if sys.argv[1:2] == ["run"]:
         run_command(lambda: _run(sys.argv[2:]))
     if sys.argv[1:] and sys.argv[1] in steps.names():
-        run_command(lambda: _run_steps(sys.argv[1:]))
+        run_command(lambda: steps.run(sys.argv[1:]))
     options = _parser().parse_args()
     run_command(lambda: options.handler(options))
 
@@ -49,11 +49,6 @@ def _run(arguments: list[str]) -> None:
     path = path_with_own_python()
     environment = {name: value for name, value in os.environ.items() if name != "ISOGLOSS_ROOT"}
     os.execvpe("bash", ["bash", str(script), *arguments], environment | {"PATH": path, "ISOGLOSS_WORKDIR": os.getcwd()})
-
-
-def _run_steps(words: list[str]) -> None:
-    for step in steps.steps_of(words):
-        step.run()
 
 
 def _install_mfa(_options: Namespace) -> None:

@@ -4,14 +4,19 @@ Its docstring is its help, and ends in an example. It holds one Step, and import
 """
 
 import importlib
+import logging
 import pkgutil
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from isogloss.steps import shortcut
+
 if TYPE_CHECKING:
     from isogloss.steps.step import Step
+
+log = logging.getLogger(__name__)
 
 
 def names() -> list[str]:
@@ -22,6 +27,21 @@ def summary(name: str) -> str:
     """The first line of its help, read without importing it."""
     with Path(__path__[0], f"{name.replace('-', '_')}.py").open(encoding="utf-8") as source:
         return source.readline().strip().strip('"')
+
+
+def run(words: Sequence[str]) -> None:
+    """Do what a command line after `isogloss` asks, as far as that is due."""
+    if out := shortcut.known_current(words):
+        return log.info("%s is up to date", out)
+    for step in (steps := steps_of(words)):
+        step.run()
+    if not any(step.output.staging.exists() for step in steps):
+        note_if_current(words)
+
+
+def note_if_current(words: Sequence[str]) -> None:
+    if "--force" not in words:
+        shortcut.note_if_current(words, steps_of(words))
 
 
 def steps_of(words: Sequence[str]) -> Sequence[Step]:

@@ -7,11 +7,10 @@ Example:
 """
 
 from argparse import ArgumentParser
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from isogloss.encoders.checkpoint import weights_state
 from isogloss.encoders.settings import EmbedSettings
 from isogloss.steps.arguments import (
     add_decoded,
@@ -49,7 +48,7 @@ class Embed(Step):
             "embed", EmbedSettings, unused=() if self.snippets else ("snippet_seconds", "shortest_seconds")
         )
         self.inputs.audio("data", self.data)
-        self.inputs.state("encoder", partial(weights_state, self.settings.encoder))
+        self.inputs.encoder("encoder", self.settings.encoder)
 
     @cached_property
     def builder(self) -> StoreBuilder:

@@ -54,6 +54,7 @@ class Mismatch(Step):
     def declare(self) -> None:
         self.settings, self.words = self.setting("mismatch", MismatchSettings), None
         beside = [self.canonical.parent / name for name in ("lexicon.txt", "text", "guessed.txt")]
+        self.inputs.consulted(*beside)
         if not self.lexicon and self.canonical.name == "phones" and all(path.exists() for path in beside):
             self.lexicon, self.words = beside[:2]
         self.inputs.tables("data", self.data, *LABEL_TABLES, "text", "utt2place", "reco2dur")

@@ -49,6 +49,7 @@ class Prepare(Step):
             if folder:
                 self.inputs.corpus(role, folder)
         # data.sh may be any program, so all of local/ counts, but for what only the other scripts use.
+        self.inputs.consulted(self.local)
         others = sources_of([self.local / "download.sh", self.local / "fixture.py"])
         self.code += [path for name in files_under(self.local) if (path := self.local / name) not in others]
         if self.standard_corpus:

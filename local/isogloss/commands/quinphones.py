@@ -7,10 +7,8 @@ Example:
 """
 
 from argparse import ArgumentParser
-from functools import partial
 from pathlib import Path
 
-from isogloss.encoders.checkpoint import weights_state
 from isogloss.probe.settings import QuinphoneSettings
 from isogloss.steps.arguments import (
     add_decoded,
@@ -40,7 +38,7 @@ class Quinphones(Step):
         self.inputs.audio("data", self.data, "utt2lang")
         self.inputs.file("ctm", self.ctm)
         for number, name in enumerate([self.settings.encoder, *self.settings.map_encoders]):
-            self.inputs.state(f"encoder {number}", partial(weights_state, name))
+            self.inputs.encoder(f"encoder {number}", name)
 
     def compute(self) -> None:
         from isogloss.audio.utterances import load_utterances

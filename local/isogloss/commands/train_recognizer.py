@@ -7,13 +7,12 @@ Example:
 """
 
 from argparse import ArgumentParser
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pydantic import NonNegativeInt
 
-from isogloss.encoders.checkpoint import weights_state
 from isogloss.recognizer.settings import RecognizerSettings, SetSettings
 from isogloss.steps.arguments import (
     add_decoded,
@@ -48,7 +47,7 @@ class TrainRecognizer(Step):
         self.seed = self.setting("seed", NonNegativeInt)
         self.inputs.audio("train", self.train, "phones")
         self.inputs.audio("dev", self.dev, "phones")
-        self.inputs.state("encoder", partial(weights_state, self.settings.encoder))
+        self.inputs.encoder("encoder", self.settings.encoder)
 
     @cached_property
     def tuning(self) -> Tuning:

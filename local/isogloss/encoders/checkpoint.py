@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from isogloss.errors import IsoglossError
-from isogloss.runtime.digests import digest, file_digest, size_and_time
+from isogloss.runtime.digests import digest, size_and_time
 from isogloss.runtime.text import read_json
 
 ALIASES = {
@@ -110,6 +110,18 @@ class Checkpoint:
         return hashed.hexdigest()
 
     @property
+    def deciding_files(self) -> list[Path]:
+        """While these stay as they are, its name means the same weights."""
+        if self.revision:
+            return [self.folder.parents[1] / "refs" / "main"]
+        return [*(self.folder / name for name in (*_CONFIGS, "vocab.json")), *self.weight_files]
+
+    @property
+    def state(self) -> str:
+        """Changes with its files, and is quicker than `identity`."""
+        return self.revision or digest(list(map(size_and_time, self.deciding_files)))
+
+    @property
     def description(self) -> EncoderDescription:
         return {"name": self.name, "revision": self.revision, "identity": self.identity}
 
@@ -147,13 +159,6 @@ def find_checkpoint(name: str, revision: str | None = None) -> Checkpoint:
     if "model_type" not in checkpoint.config or not {"encoder_layers", "num_hidden_layers"} & checkpoint.config.keys():
         raise checkpoint.error("its config.json gives no model type, or no number of layers")
     return checkpoint
-
-
-def weights_state(name: str) -> str:
-    """Changes with an encoder's files, without reading the large ones."""
-    checkpoint = find_checkpoint(name)
-    small = [file_digest(path) for one in _CONFIGS if (path := checkpoint.folder / one).exists()]
-    return checkpoint.revision or digest([small, list(map(size_and_time, checkpoint.weight_files))])
 
 
 def find_again(description: EncoderDescription, moved_to: str | None, model: Path) -> Checkpoint:

@@ -10,7 +10,6 @@ from pathlib import Path
 from isogloss.errors import IsoglossError
 from isogloss.pipeline.launch import expand
 from isogloss.pipeline.line import Line
-from isogloss.pipeline.watch import watch
 from isogloss.runtime.machine import core_count, own_program
 
 log = logging.getLogger(__name__)
@@ -41,7 +40,10 @@ def submit(line: Line, words: Sequence[str], launcher: list[str], gpus: int, all
     """Each job gets `gpus` of a node's `all_gpus`. Gives the launcher's status."""
     if not (reason := line.why_due()):
         log.info("%s: up to date", line)
+        line.note_if_current()
         return 0
+    from isogloss.pipeline.watch import watch
+
     log.info("%s: running (%s)", line, reason)
     for step in line.steps:
         if step.force:

@@ -28,6 +28,8 @@ class Conf:
         files = {path.stem: path for path in sorted((ROOT / "conf").glob("*.yaml"))}
         self._values: dict[str, Any] = {}
         self._origins: dict[KeyPath, str] = {}
+        self.files: list[Path] = []
+        """Those that were looked for, beside conf/."""
         self.given: set[KeyPath] = set()
         """The settings that have been changed since this was last cleared."""
         self._merge(read_yaml(general := files.pop("run")), (), str(general), open_sections=None)
@@ -38,11 +40,14 @@ class Conf:
             self.assign(assignment)
 
     def add_file(self, path: Path, defines_recipe: bool = False) -> None:
+        self.files.append(path)
         self._merge(read_yaml(path), (), str(path), RECIPE_SECTIONS if defines_recipe else ())
 
     def add_recipe(self, recipe: Path) -> None:
         if (path := recipe / "conf" / "default.yaml").exists():
             self.add_file(path, defines_recipe=True)
+        else:
+            self.files.append(path)
 
     def add(self, values: Values, origin: str) -> None:
         self._merge(values, (), origin, open_sections=())

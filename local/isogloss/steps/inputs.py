@@ -1,11 +1,15 @@
 """What a step reads. Naming an input opens nothing, so a step can be described before its inputs exist."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from isogloss.runtime.digests import audio_state, files_under, folder_state
 from isogloss.runtime.text import read_text
 from isogloss.steps.stamps import Origins, Stamp, content_of
+
+if TYPE_CHECKING:
+    from isogloss.encoders.checkpoint import Checkpoint
 
 TIME_TABLES = ("wav.scp", "segments", "utt2dur", "reco2dur")
 LABEL_TABLES = ("utt2spk", "utt2lang", "utt2source", "wav.scp", "segments")
@@ -19,7 +23,10 @@ class Inputs:
         self.files: dict[str, Path] = {}
         self.folders: list[Path] = []
         """Those that are read as a whole."""
-        self._states: dict[str, Callable[[], str | None]] = {}
+        self._listings: dict[str, Path] = {}
+        self._corpora: dict[str, Path] = {}
+        self._encoders: dict[str, str] = {}
+        self._consulted: list[Path] = []
         self._origins = Origins()
 
     def file(self, role: str, path: str | Path | None) -> None:
@@ -45,7 +52,7 @@ class Inputs:
     def archive(self, role: str, scp: Path) -> None:
         """An scp, and the arks that it points into."""
         self.file(role, scp)
-        for number, ark in enumerate(dict.fromkeys(place.rpartition(":")[0] for place in _values(scp))):
+        for number, ark in enumerate(dict.fromkeys(place.rpartition(":")[0] for place in scp_values(scp))):
             self.file(f"{role}/ark{number}", ark)
 
     def audio(self, role: str, data: Path, *more_tables: str) -> None:
@@ -54,22 +61,38 @@ class Inputs:
         self.listed_files(role, data / "wav.scp")
 
     def listed_files(self, role: str, scp: Path) -> None:
-        self.state(f"{role}/files of {scp.name}", lambda: audio_state(_values(scp)))
+        self._listings[f"{role}/files of {scp.name}"] = scp
 
     def corpus(self, role: str, folder: Path) -> None:
         """The size and date of each file."""
         self.folders.append(folder)
-        self.state(role, lambda: folder_state(folder))
+        self._corpora[role] = folder
 
-    def state(self, role: str, digest: Callable[[], str | None]) -> None:
-        """Anything else that decides the output."""
-        self._states[role] = digest
+    def encoder(self, role: str, name: str) -> None:
+        self._encoders[role] = name
+
+    def consulted(self, *paths: Path) -> None:
+        """Files or folders that decide which inputs there are."""
+        self._consulted += paths
+
+    def looked_at(self) -> Iterator[tuple[str, Path]]:
+        """What decides the digests, beside `files`."""
+        yield from (("listed", scp) for scp in self._listings.values())
+        yield from (("folder", folder) for folder in self.folders)
+        yield from (("folder" if path.is_dir() else "file", path) for path in self._consulted)
+        for name in self._encoders.values():
+            yield from (("file", path) for path in _checkpoint(name).deciding_files)
 
     def digest_of(self, role: str) -> str | None:
         return content_of(self.files[role], self._origins(self.files[role])[1])
 
     def digests(self) -> dict[str, str | None]:
-        return {role: self.digest_of(role) for role in self.files} | {role: of() for role, of in self._states.items()}
+        return {
+            **{role: self.digest_of(role) for role in self.files},
+            **{role: audio_state(scp_values(scp)) for role, scp in self._listings.items()},
+            **{role: folder_state(folder) for role, folder in self._corpora.items()},
+            **{role: _checkpoint(name).state for role, name in self._encoders.items()},
+        }
 
     def stamps(self) -> list[Stamp]:
         """Of the steps that wrote the files."""
@@ -77,6 +100,12 @@ class Inputs:
         return list({id(stamp): stamp for stamp in found if stamp}.values())
 
 
-def _values(scp: Path) -> list[str]:
+def _checkpoint(name: str) -> Checkpoint:
+    from isogloss.encoders.checkpoint import find_checkpoint
+
+    return find_checkpoint(name)
+
+
+def scp_values(scp: Path) -> list[str]:
     lines = read_text(scp).split("\n") if scp.is_file() else []
     return ["".join(line.split(None, 1)[1:]).rstrip() for line in lines if line.strip()]

@@ -1,10 +1,8 @@
 """The options and inputs of the commands that turn words or speech into phones."""
 
 from argparse import ArgumentParser
-from functools import partial
 from pathlib import Path
 
-from isogloss.encoders.checkpoint import weights_state
 from isogloss.phones.maps import map_file
 from isogloss.phones.settings import G2pSettings
 from isogloss.steps.arguments import add_setting
@@ -29,7 +27,7 @@ def declare_recognizer(step: Step, name: str) -> None:
     if (folder := Path(name)).is_dir() or name.startswith(("/", ".")) or name.count("/") > 1:
         step.inputs.folder("recognizer", folder)
     else:
-        step.inputs.state("recognizer", partial(weights_state, name))
+        step.inputs.encoder("recognizer", name)
 
 
 def add_reuse(parser: ArgumentParser) -> None:
