@@ -1,11 +1,15 @@
 """The recipes on invented corpora. Those that have their own tests elsewhere are named in ELSEWHERE."""
 
+import re
+import shlex
 import shutil
+import sys
+from collections import Counter
 
 import pytest
 
 import layouts
-from helpers import isogloss, recipe_script, results, table
+from helpers import command, isogloss, recipe_script, results, table, write_files
 from isogloss import ROOT
 from isogloss.data.checks import load_data_dir
 from isogloss.pipeline.settings import all_settings
@@ -138,6 +142,21 @@ def test_a_recipe_runs_to_a_report(recipe, tiny_encoder, tmp_path):
         assert f"| laze | 0.96 / {ours['utterance_split']['classes']['laze']['precision']:.2f} |" in report
         assert f"| file_name_control | 0.45 / {ours['file_name_control']['macro']['f1']:.2f} |" in report
         assert f"| 72.4 / {ours['similarity']['per_cent'][4][0]:.1f} |" in report and "| naxi | 0.99 / – |" in report
+
+
+def test_the_guide_adds_a_corpus_outside_the_checkout(tiny_encoder, tmp_path):
+    guide = (ROOT / "docs/recipes.md").read_text()
+    calls, prepare, conf, fixture = re.findall(r"```\w+\n(.*?)```", guide, re.DOTALL)[:4]
+    new, smoke = (shlex.split(line)[1:] for line in calls.splitlines())
+    isogloss(*new, cwd=tmp_path)
+    files = {"local/prepare.py": prepare, "conf/default.yaml": conf, "local/fixture.py": fixture}
+    recipe = write_files(tmp_path / new[-1], files)
+    assert isogloss(*smoke, "--encoder", tiny_encoder, cwd=tmp_path).stdout.endswith("PASSED\n")
+    command(sys.executable, recipe / "local/fixture.py", tmp_path / "corpus")
+    options = "--recipe", new[-1], "--corpus", "corpus", "--workdir", "work", "--stop-stage", "data"
+    isogloss("run", *options, "--set", "corpus.oldest=60", cwd=tmp_path)
+    assert table(tmp_path / "work/data/excluded") == {"speaker7-story": "its speaker is over 60"}
+    assert Counter(table(tmp_path / "work/data/all/utt2lang").values()) == {"north_coast": 4, "uplands": 3}
 
 
 @pytest.mark.slow

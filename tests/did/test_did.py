@@ -6,8 +6,12 @@ import pytest
 import torch
 from scipy import stats
 from scipy.special import softmax
-from sklearn.model_selection import StratifiedKFold
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.model_selection import StratifiedGroupKFold
 from sklearn.neighbors import NearestCentroid
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Normalizer, StandardScaler
+from sklearn.svm import LinearSVC
 
 from helpers import RATE, isogloss, recipe_script, results, table, write_audio, write_files
 from isogloss.data.datadir import DataDir
@@ -91,14 +95,24 @@ def test_lda_finds_the_classes_of_few_white_vectors():
     assert np.mean(backend(vectors[140:]).argmax(1) == classes[140:]) > nearest_mean - 0.03 > 0.7
 
 
-def test_both_back_ends_beat_the_released_baseline_within_the_real_dev_ivectors(real_data):
+def test_both_back_ends_match_scikit_learns_on_the_same_folds_of_the_real_dev_ivectors(real_data):
+    """Folds keep a show whole. The released baseline trained elsewhere, so its figure is no yardstick here."""
     files = sorted((real_data / "mgb3_qcri_dialectid" / "data" / "dev.vardial2017").glob("*.ivec"))
-    by_class = [list(recipe_script("mgb3")._ivectors(path).values()) for path in files]
-    vectors, classes = np.concatenate(by_class).astype(float), np.arange(5).repeat(list(map(len, by_class)))
-    training, test = next(StratifiedKFold(4).split(vectors, classes))
-    labelled = Labelled(vectors[training], classes[training], np.ones(len(training)))
-    for backend in (IvectorBackend.by_cosine(labelled), IvectorBackend.by_svm(labelled, labelled, [0.3])):
-        assert np.mean(backend(vectors[test]).argmax(1) == classes[test]) > 0.5728
+    by_class = list(map(recipe_script("mgb3")._ivectors, files))
+    vectors = np.array([vector for found in by_class for vector in found.values()], float)
+    classes, shows = np.arange(5).repeat(list(map(len, by_class))), [name[:32] for found in by_class for name in found]
+    right = []
+    for training, test in StratifiedGroupKFold(4).split(vectors, classes, shows):
+        labelled = Labelled(vectors[training], classes[training], np.ones(len(training)))
+        ours = IvectorBackend.by_cosine(labelled), IvectorBackend.by_svm(labelled, labelled, [0.3])
+        lda = LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto")
+        svm = make_pipeline(StandardScaler(with_std=False), Normalizer(), LinearSVC(C=0.3, random_state=0))
+        said = [backend(vectors[test]).argmax(1) for backend in ours]
+        said += [theirs.fit(*labelled[:2]).predict(vectors[test]) for theirs in (lda, svm)]
+        right.append(np.array(said) == classes[test])
+    cosine, svm, their_lda, their_svm = np.hstack(right).mean(1)
+    assert svm == pytest.approx(their_svm, abs=0.005) and cosine > their_lda - 0.02
+    assert min(cosine, svm) > 2 * np.bincount(classes).max() / len(classes)
 
 
 @pytest.mark.parametrize("system", ["mfcc", "z1"])

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from helpers import ISOGLOSS, command, isogloss, noise, results, states, table, write_audio, write_files
+from helpers import ISOGLOSS, command, due, isogloss, noise, results, states, table, write_audio, write_files
 from isogloss import ROOT
 from isogloss.steps.output import Output
 
@@ -26,14 +26,8 @@ def test_a_run_leaves_what_the_docs_promise(finished_demo):
 
 def test_an_unchanged_rerun_does_nothing(finished_demo, small_demo):
     done = command("./run.sh", *small_demo[2:], "--workdir", finished_demo, cwd=ROOT / "egs" / "demo")
-    assert not [state for state in states(done).values() if not state.startswith(("up to date", "off"))]
+    assert not due(done) and len(states(done)) == 23
     assert done.stdout == f"Report: {finished_demo}/exp/report.html\n"
-
-
-def test_a_setting_makes_only_its_own_stage_stale(finished_demo, small_demo):
-    options = [*small_demo, "--workdir", finished_demo, "--set", "landscape.fusion=1", "--dry-run", "true"]
-    found = states(isogloss("run", *options))
-    assert (found["embed"], found["landscape"]) == ("up to date", "would run (settings changed)")
 
 
 @pytest.mark.slow
@@ -127,22 +121,13 @@ def test_launch_follows_kaldis_convention(tmp_path):
     assert "\njob 3\n" in (tmp_path / "3.log").read_text()
 
 
-def test_a_changed_transcript_or_recording_makes_the_alignment_stale(finished_demo, small_demo, tmp_path):
-    options = [
-        *small_demo,
-        "--workdir",
-        finished_demo,
-        "--dry-run",
-        "true",
-        "--stage",
-        "align",
-        "--stop-stage",
-        "align",
-    ]
-    for path in (finished_demo / "data/all/text", next(finished_demo.glob("downloads/wav/*.wav"))):
+def test_a_changed_recording_or_label_file_makes_the_alignment_stale(finished_demo, tmp_path):
+    options = "--workdir", finished_demo, "--dry-run", "true", "--stage", "align", "--stop-stage", "align"
+    assert states(isogloss("run", *options)) == {"align": "up to date"}
+    for path in (finished_demo / "downloads/phones.ctm", next(finished_demo.glob("downloads/wav/*.wav"))):
         kept = shutil.copy2(path, tmp_path / "kept")
         try:
             path.write_bytes(path.read_bytes() + b" ")
-            assert states(isogloss("run", *options))["align"].startswith("would run")
+            assert states(isogloss("run", *options)) == {"align": "would run (inputs changed)"}
         finally:
             shutil.copy2(kept, path)

@@ -6,7 +6,7 @@ Its docstring is its help, and ends in an example. It holds one Step, and import
 import importlib
 import logging
 import pkgutil
-from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -67,7 +67,16 @@ def steps_of(words: Sequence[str]) -> Sequence[Step]:
     for key, value in vars(options).items():
         if "." in key and value is not None:
             conf.set(key, value, parser.get_default("spellings")[key])
+    options.required = _required_paths(options)
     return kind.all_of(options, conf)
+
+
+def _required_paths(options: Namespace) -> list[Path]:
+    """All that the command line names, but for OUT and the caches."""
+    given = (value for name, value in vars(options).items() if name not in ("out", "decoded", "reuse"))
+    return [
+        path for value in given for path in (value if isinstance(value, list) else [value]) if isinstance(path, Path)
+    ]
 
 
 def _with_plain_flags(words: Sequence[str]) -> list[str]:

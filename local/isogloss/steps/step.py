@@ -15,7 +15,7 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from isogloss.errors import IsoglossError
+from isogloss.errors import IsoglossError, raise_problems
 from isogloss.runtime.code import code_digest
 from isogloss.runtime.digests import files_under
 from isogloss.runtime.jobs import Hardware, Job
@@ -39,6 +39,7 @@ class Step(ABC):
     name: str
     """Of its stamp. It is that of the command's module, unless `declare` changes it."""
     out: Path
+    required: list[Path]
     force = False
     share = (1, 1)
     ngpu = 0
@@ -138,6 +139,7 @@ class Step(ABC):
             self._begin(lock)
 
     def run(self) -> None:
+        raise_problems([f"{path} does not exist. Correct the path." for path in self.required if not path.exists()])
         if not self.why_due():
             return log.info("%s is up to date", self.out)
         if self.hardware.node:
