@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from isogloss.runtime.machine import core_count, own_program
+from isogloss.runtime.machine import core_count, isogloss_program
 
 # A process starts with its parent's peak memory, so a small one stands in between.
 _MEASURE = """
@@ -42,7 +42,7 @@ def race(contestants: Mapping[str, Callable[[], object]], rounds: int) -> dict[s
 
 def time_command(*words: str | Path) -> Cost:
     """Of an `isogloss` command."""
-    return time_program(own_program(), *words)
+    return time_program(isogloss_program(), *words)
 
 
 def time_script(name: str, *words: str | Path) -> Cost:

@@ -47,7 +47,7 @@ def test_a_cut_off_file_is_dropped(tmp_path, suffix):
 def test_segments_are_checked_against_the_audio(tmp_path):
     segments = {"open": "r 1 -1", "overrun": "r 1 2.2", "past": "r 1 9", "tiny": "r 1 1.01"}
     found = survey(DataDir({"wav.scp": {"r": str(write_audio(tmp_path / "r.wav", noise(2)))}, "segments": segments}))
-    assert {name: stretch.end for name, stretch in found.stretches.items()} == {"open": 2, "overrun": 2}
+    assert {name: segment.end for name, segment in found.segments.items()} == {"open": 2, "overrun": 2}
     assert "past the end" in found.dropped["past"]
     assert "too short" in found.dropped["tiny"]
 

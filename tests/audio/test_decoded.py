@@ -49,7 +49,7 @@ def test_readers_at_once_decode_once_and_a_changed_file_is_decoded_anew(copies, 
     assert [soundfile.info(copy).duration for copy in copies()] == [1]
 
 
-def test_damage_costs_only_the_stretches_that_it_touches(copies, tmp_path):
+def test_damage_costs_only_the_segments_that_it_touches(copies, tmp_path):
     samples = noise(3, 0, 8000)
     samples[12_000] = np.nan
     path = write_audio(tmp_path / "a.wav", samples, 8000, subtype="FLOAT")

@@ -17,7 +17,7 @@ from helpers import RATE, isogloss, recipe_script, results, table, write_audio, 
 from isogloss.data.datadir import DataDir
 from isogloss.did.conditions import Conditions
 from isogloss.did.scorer import Scorer
-from isogloss.did.scores import read_own_scores
+from isogloss.did.scores import read_score_rows
 from isogloss.did.systems.backends import IvectorBackend
 from isogloss.did.systems.base import Labelled
 from isogloss.did.systems.network import Network
@@ -120,7 +120,7 @@ def test_identify_gives_the_scores_of_the_run(finished_demo, system):
     folder, audio = finished_demo / "exp" / "did" / "rich" / system, table(finished_demo / "dump/channel/data/wav.scp")
     utterances = list(table(finished_demo / "data" / "test" / "utt2spk"))[:3]
     lines = isogloss("identify", "--equal-priors", folder / "model", *map(audio.get, utterances)).stdout.splitlines()
-    expected = softmax(read_own_scores(folder / "scores", utterances), axis=1).max(1)
+    expected = softmax(read_score_rows(folder / "scores", utterances), axis=1).max(1)
     np.testing.assert_allclose([float(line.split("\t")[2]) for line in lines], expected, atol=2e-4)
 
 

@@ -7,12 +7,13 @@ from scipy import signal
 from helpers import RATE, command, noise, write_audio, write_files
 from isogloss.audio.recording import AudioError, Recording
 from isogloss.data.arks import Matrices, ark_writer, read_ark
-from isogloss.data.sharded_arks import Shards
+from isogloss.data.sharded_arks import ShardedArks
 from isogloss.did.features.channel import through_channel
 from isogloss.did.features.spectra import Features, sliding_cmvn
 from isogloss.did.frames import Frames
 from isogloss.errors import IsoglossError
 from isogloss.pipeline.settings import all_settings
+from isogloss.runtime.jobs import Job
 from isogloss.settings.conf import Conf
 
 SETTINGS = all_settings(Conf(["features.dither=0"]))
@@ -86,7 +87,7 @@ def test_a_rerun_redoes_only_the_shard_that_failed(tmp_path):
         return [(key, "silent" if key == "u1" else {"x": np.full((2, 2), int(key[1]))}) for key in keys]
 
     with pytest.raises(KeyboardInterrupt):
-        Shards(seconds, tmp_path / "scratch", tmp_path).compute(work, map, "", 1, 1)
-    (shards := Shards(seconds, tmp_path / "scratch", tmp_path)).compute(work, map, "", 1, 1)
+        ShardedArks(seconds, tmp_path / "scratch", tmp_path).compute(work, map, "", Job())
+    (shards := ShardedArks(seconds, tmp_path / "scratch", tmp_path)).compute(work, map, "", Job())
     assert (asked, shards.gather(tmp_path)) == (["u0", "u1", "u2", "u2", "u3"], {"u1": "silent"})
     assert [Matrices(tmp_path / "x.scp").rows(key)[1, 1] for key in ("u0", "u2", "u3")] == [0, 2, 3]

@@ -1,7 +1,6 @@
 """Stage 3 on planted vectors."""
 
 import dataclasses
-import json
 
 import numpy as np
 import pytest
@@ -48,15 +47,19 @@ def plant(folder, speakers=12, variety_strength=1.0, voice_strength=0.5):
         with ark_writer(store, view, store) as add:
             for name, vector in vectors.items():
                 add(name, vector if view == "layer1_max" else generator.normal(0, 1, WIDTH))
-    about = {"encoder": {"name": "planted"}, "precisions": ["fp32"], "snippet_seconds": 1}
+    about = {
+        "encoder": {"name": "planted", "revision": None, "identity": ""},
+        "precisions": ["fp32"],
+        "snippet_seconds": 1,
+    }
     write_json(store / "embeddings.json", about | {"views": [[0, "max"], [1, "max"]]})
     return folder
 
 
 def landscape(folder, **changes):
     settings = all_settings(Conf()).landscape.model_copy(update={"bootstrap": 200} | changes)
-    analyse(folder / "data", folder / "store", folder / "out", folder / "out", settings, 0, {})
-    return json.loads((folder / "out" / "results.json").read_text())
+    made = {"recipe": "", "synthetic": True, "settings": {}, "versions": {}}
+    return analyse(folder / "data", folder / "store", folder / "out", folder / "out", settings, 0, made)
 
 
 @pytest.fixture(scope="module")

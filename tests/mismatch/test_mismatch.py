@@ -98,7 +98,7 @@ def test_the_papers_common_unique_and_excluded_pairs():
         return counts
 
     dialects = {"x": matrix(ae=90, ei=300, io=200, oa=4), "y": matrix(ae=80, ei=300, io=10), "z": matrix(ae=70, ei=300)}
-    found = paper_results(dialects, matrix(ei=100, ae=5, io=8), list("*aeio"), SETTINGS.paper)
+    found, _ = paper_results(dialects, matrix(ei=100, ae=5, io=8), "reference", list("*aeio"), SETTINGS.paper)
     assert found["excluded"] == [["e", "i"]]
     assert [tuple(one.values())[:2] for one in found["common"]] == [("a", "e")]
     assert found["unique"] == [{"variety": "x", "canonical": "i", "recognized": "o", "rate": 200 / 1200}]

@@ -67,7 +67,7 @@ def test_a_run_killed_in_every_stage_ends_as_an_unbroken_one(finished_demo, smal
 def test_a_crash_while_publishing_is_finished_later_and_spares_foreign_files(tmp_path, monkeypatch):
     output = Output(write_files(tmp_path, {"a": "the user's", "notes": "keep"}), "stage")
     output.begin(FINGERPRINT)
-    write_files(output.aside, {"a": "1", "b": "2"})
+    write_files(output.staging, {"a": "1", "b": "2"})
     real_replace = os.replace
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(os, "replace", lambda old, new: 1 / 0 if new.name == "b" else real_replace(old, new))

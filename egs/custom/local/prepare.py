@@ -53,8 +53,10 @@ def _list_audio(corpus: Path, out: Path, settings: Settings) -> None:
         beside.setdefault((path.parent, stem_of(path)), {})[path.suffix.lower()] = path
     names = {path: os.path.relpath(path, corpus) for path in [*audio, *by_recording]}
     ids, items = {"recording": safe_ids(names.values(), exact=True)}, []
-    for path, own in by_recording.items():
-        found, others = sidecars.annotated(_distinct(own), beside.get((path.parent, stem_of(path)), {}), settings.tiers)
+    for path, rows_of_file in by_recording.items():
+        found, others = sidecars.annotated(
+            _distinct(rows_of_file), beside.get((path.parent, stem_of(path)), {}), settings.tiers
+        )
         items += found
         for tier in others:
             reason = f"the {len(tier.marks)} utterances of tier {tier.name}, which is no listed speaker's"
@@ -65,7 +67,7 @@ def _list_audio(corpus: Path, out: Path, settings: Settings) -> None:
         listing.excluded |= dict.fromkeys(unlisted, f"{table.name} has no usable row for it")
     _add(listing, items, names, ids)
     listing.write(out, f"{corpus} holds no audio with a variety. {_LAYOUTS}")
-    rows = [(kind, own, name) for kind, of_kind in ids.items() for name, own in of_kind.items() if name]
+    rows = [(kind, safe, name) for kind, of_kind in ids.items() for name, safe in of_kind.items() if name]
     write_sheet(out / "names.tsv", ("kind", "id", "name"), rows)
 
 

@@ -25,7 +25,9 @@ def prepare(corpus: Path, out: Path, _settings: Section) -> None:
     data.write(out)
     standard, marks = _list(corpus / "standard"), read_ctm(corpus / "standard" / "phones.ctm")
     del standard.tables["text"]
-    standard.tables["phones"] = {name: " ".join(mark.token for mark in own) for name, own in marks.items()}
+    standard.tables["phones"] = {
+        name: " ".join(mark.token for mark in utterance_marks) for name, utterance_marks in marks.items()
+    }
     standard.write(out / "standard")
     shutil.copyfile(corpus / "lexicon.txt", out / "lexicon.txt")
 

@@ -44,8 +44,8 @@ def prepare(corpus: Path, out: Path, settings: Settings) -> None:
     for stem, path in sorted(audio.items(), key=lambda item: item[1].suffix.lower() != ".wav"):
         recording, record, row = label_id(stem), record_of.get(stem), given.get(stem, {})
         records = [record, *(by_name[name] for name in sorted(record.links & by_name.keys()))] if record else []
-        stems = [*(own for one in records for own in one.stems), stem]
-        annotation = next((read_xml(annotations[own]) for own in stems if own in annotations), None)
+        stems = [*(link for one in records for link in one.stems), stem]
+        annotation = next((read_xml(annotations[link]) for link in stems if link in annotations), None)
         variety = label_id(row.get("variety", "")) if given else _variety(records, settings)
         if record and seen.setdefault(record.name, stem) != stem:
             listing.excluded[recording] = f"it is a copy of {seen[record.name]}"
@@ -86,8 +86,10 @@ def _given(table: Path, audio: Mapping[str, Path]) -> dict[str, dict[str, str]]:
 def _variety(records: list[Record], settings: Settings) -> str:
     """The catalogue has no field for the dialect, so it is sought among subjects and places."""
     for name, rule in settings.varieties.items():
-        own = [record.words for record in records if record.language == rule.language]
-        if own and (not rule.words or any(label_id(word) in words for word in rule.words for words in own)):
+        descriptions = [record.words for record in records if record.language == rule.language]
+        if descriptions and (
+            not rule.words or any(label_id(word) in words for word in rule.words for words in descriptions)
+        ):
             return label_id(name)
     return ""
 

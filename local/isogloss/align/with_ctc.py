@@ -41,7 +41,7 @@ class CtcAligner:
         heard = [to_phones(token)[-1:] or ("",) for token in self._model.tokens]
         wanted = {phone for variants in lexicon.values() for variant in variants for phone in variant}
         names = ["", *sorted(wanted)]
-        pooling = np.array([[(name,) == own for name in names] for own in heard], np.float32)
+        pooling = np.array([[(name,) == phone for name in names] for phone in heard], np.float32)
         # A phone that the recogniser lacks may lie wherever any phone does.
         pooling[:, ~pooling.any(0)] = (1 - pooling[:, :1]) / len(names)
         owners: dict[AudioSegment, list[str]] = {}

@@ -30,12 +30,12 @@ def spread_thin_varieties(sample: Sample, folds: np.ndarray, count: int) -> tupl
     """
     thin, folds, units = is_thin(sample, folds), folds.copy(), sample.unit.values.astype(object)
     for variety in np.unique(sample.variety.codes[thin]):
-        own = np.flatnonzero(sample.variety.codes == variety)
-        parts = np.unique(sample.recording.codes[own], return_inverse=True)[1]
+        rows = np.flatnonzero(sample.variety.codes == variety)
+        parts = np.unique(sample.recording.codes[rows], return_inverse=True)[1]
         if parts.max() + 1 < FEWEST_FOLDS:
-            parts = np.arange(len(own)) * min(count, len(own)) // len(own)
-        folds[own] = parts % count
-        units[own] = [f"{variety} {part}" for part in parts]
+            parts = np.arange(len(rows)) * min(count, len(rows)) // len(rows)
+        folds[rows] = parts % count
+        units[rows] = [f"{variety} {part}" for part in parts]
     return replace(sample, unit=Labels.of(units.astype(str))), folds
 
 

@@ -39,9 +39,9 @@ class Identifier:
     def identify(self, paths: Iterable[Path]) -> Iterator[dict[str, float] | str]:
         """For each file in turn, the probability of each variety, or the reason why there is none."""
         pages = self._embedder.stream(page for path in paths for page in self._pages(path))
-        for file, own in itertools.groupby(pages, lambda page: page[0]):
+        for file, file_pages in itertools.groupby(pages, lambda page: page[0]):
             file.scores = [
-                self._model.scores(snippet.vectors.__getitem__) for _, snippets in own for snippet in snippets
+                self._model.scores(snippet.vectors.__getitem__) for _, snippets in file_pages for snippet in snippets
             ]
             yield file.failure or self._decide(file)
 

@@ -30,8 +30,10 @@ class FoldedRidge:
 
     def __init__(self, by_fold: Sequence[np.ndarray], classes: Sequence[np.ndarray]) -> None:
         """The vectors are roughly centred, which keeps their sums precise in fp32."""
-        indicators = np.eye(max(own.max() for own in classes) + 1, dtype=np.float32)
-        self._folds = [_Fold(vectors, own, indicators) for vectors, own in zip(by_fold, classes, strict=True)]
+        indicators = np.eye(max(fold_classes.max() for fold_classes in classes) + 1, dtype=np.float32)
+        self._folds = [
+            _Fold(vectors, fold_classes, indicators) for vectors, fold_classes in zip(by_fold, classes, strict=True)
+        ]
 
     def fit(self, left_out: Collection[int], penalties: Sequence[float]) -> Iterator[Affine]:
         """Penalties are per dimension, so that one value suits views of any width."""

@@ -48,9 +48,9 @@ def select(
         vectors = load(view)
         # Only for precision: the classifiers centre their own training data, and score the same without this.
         centres[view] = vectors[sample.rows].mean(0, dtype=np.float64).astype(np.float32)
-        by_fold = [vectors[sample.rows[own]] - centres[view] for own in members]
+        by_fold = [vectors[sample.rows[rows]] - centres[view] for rows in members]
         del vectors
-        fits = train(by_fold, [sample.variety.codes[own] for own in members], values)
+        fits = train(by_fold, [sample.variety.codes[rows] for rows in members], values)
         validated = (
             [validation.validate(view, name, fit, by_fold) for name, fit in fits.items()] for validation in among
         )

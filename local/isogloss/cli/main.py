@@ -10,7 +10,7 @@ from isogloss import commands as steps
 from isogloss.cli import data_dirs, launchers, queries, workdirs
 from isogloss.cli.arguments import add_command
 from isogloss.errors import run_command
-from isogloss.runtime.machine import path_with_own_python
+from isogloss.runtime.machine import path_with_this_python
 
 
 def main() -> NoReturn:
@@ -46,7 +46,7 @@ def _parser() -> ArgumentParser:
 
 def _run(arguments: list[str]) -> None:
     script = ROOT / "utils" / "run_stages.sh"
-    path = path_with_own_python()
+    path = path_with_this_python()
     environment = {name: value for name, value in os.environ.items() if name != "ISOGLOSS_ROOT"}
     os.execvpe("bash", ["bash", str(script), *arguments], environment | {"PATH": path, "ISOGLOSS_WORKDIR": os.getcwd()})
 

@@ -19,10 +19,10 @@ def list_data_dir(corpus: Path, out: Path) -> None:
     variety, group = safe_ids([*data["utt2lang"].values(), *groups]), safe_ids(groups.values())
     data.tables["utt2lang"] = {utterance: variety[name] for utterance, name in data["utt2lang"].items()}
     if groups:
-        data.tables["lang2group"] = {variety[name]: group[own] for name, own in groups.items()}
+        data.tables["lang2group"] = {variety[name]: group[its_group] for name, its_group in groups.items()}
     data.write(out)
     rows = [
-        (kind, own, name) for kind, ids in {"variety": variety, "group": group}.items() for name, own in ids.items()
+        (kind, safe, name) for kind, ids in {"variety": variety, "group": group}.items() for name, safe in ids.items()
     ]
     write_sheet(out / "names.tsv", ("kind", "id", "name"), rows)
 

@@ -69,7 +69,7 @@ class Listing:
             elif not keys <= table.keys():
                 del data.tables[name]
         data.write(out)
-        for name, own in {"dropped": self.dropped, "excluded": self.excluded}.items():
-            write_table(out / name, own)
+        for name, table in {"dropped": self.dropped, "excluded": self.excluded}.items():
+            write_table(out / name, table)
         if "wav.scp" not in data:
             (out / "no_audio").touch()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from isogloss import ROOT
 from isogloss.errors import IsoglossError
-from isogloss.runtime.machine import die_with_parent, path_with_own_python
+from isogloss.runtime.machine import die_with_parent, path_with_this_python
 from isogloss.runtime.text import write_json
 
 # By how its label files end, the recipe that reads a standard corpus. Zeroth's layout is LibriSpeech's.
@@ -32,7 +32,7 @@ def call_script(script: Path, *folders: Path, settings: Mapping[str, object], sc
     """As `script FOLDER... SETTINGS.json`, where `python` is the one that has isogloss."""
     write_json(stored := scratch / "recipe.json", settings)
     words = [script, *(path.resolve() for path in (*folders, stored))]
-    environment = os.environ | {"PATH": path_with_own_python()}
+    environment = os.environ | {"PATH": path_with_this_python()}
     if status := subprocess.call(words, env=environment, close_fds=False, preexec_fn=die_with_parent):
         # The script has said why.
         sys.exit(status if status > 0 else 128 - status)

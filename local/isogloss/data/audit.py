@@ -50,9 +50,9 @@ def audit(data: DataDir, splits: Mapping[str, DataDir], rates: Mapping[str, int]
     for utterance in data.utterances:
         cells.setdefault((data["utt2lang"][utterance], data["utt2spk"][utterance]), []).append(utterance)
     durations = data.tables.get("utt2dur", {})
-    seconds = {cell: [float(durations.get(name, 0)) for name in own] for cell, own in cells.items()}
+    seconds = {cell: [float(durations.get(name, 0)) for name in members] for cell, members in cells.items()}
     recording = data.owners(Key.RECORDING)
-    rate = {cell: f"{min(rates[recording[name]] for name in own)} Hz" for cell, own in cells.items() if rates}
+    rate = {cell: f"{min(rates[recording[name]] for name in members)} Hz" for cell, members in cells.items() if rates}
     sex = {cell: data["spk2gender"][cell[1]] for cell in cells} if "spk2gender" in data else {}
     varieties = _varieties(data, seconds)
     checks = [
@@ -60,7 +60,7 @@ def audit(data: DataDir, splits: Mapping[str, DataDir], rates: Mapping[str, int]
         *(_shared_between_splits(splits) if splits else ()),
         _category_check("sample rate", rate),
         _category_check("sex", sex),
-        _duration_check({cell: median(own) for cell, own in seconds.items()}),
+        _duration_check({cell: median(lengths) for cell, lengths in seconds.items()}),
     ]
     return {
         "utterances": len(recording),
@@ -74,12 +74,12 @@ def audit(data: DataDir, splits: Mapping[str, DataDir], rates: Mapping[str, int]
 
 def _varieties(data: DataDir, seconds: Mapping[Cell, list[float]]) -> list[VarietySize]:
     rows: dict[str, VarietySize] = {}
-    for (variety, _), own in sorted(seconds.items()):
+    for (variety, _), lengths in sorted(seconds.items()):
         group = data.tables.get("lang2group", {}).get(variety)
         row = rows.setdefault(variety, {"name": variety, "group": group, "speakers": 0, "utterances": 0, "minutes": 0})
         row["speakers"] += 1
-        row["utterances"] += len(own)
-        row["minutes"] += sum(own) / 60
+        row["utterances"] += len(lengths)
+        row["minutes"] += sum(lengths) / 60
     return list(rows.values())
 
 
@@ -111,11 +111,13 @@ def _shared_between_splits(splits: Mapping[str, DataDir]) -> Iterator[Check]:
     for what in ("speakers", "recordings", "prompts"):
         held = {name: values(split, what) for name, split in splits.items()}
         overlaps = []
-        for index, (name, own) in enumerate(held.items()):
+        for index, (name, entries) in enumerate(held.items()):
             for earlier in list(held)[:index]:
-                if shared := set(held[earlier]) & set(own):
-                    count = sum(value in shared for value in own)
-                    overlaps.append(f"{count} of {len(own)} {name} utterances share their {what[:-1]} with {earlier}")
+                if shared := set(held[earlier]) & set(entries):
+                    count = sum(value in shared for value in entries)
+                    overlaps.append(
+                        f"{count} of {len(entries)} {name} utterances share their {what[:-1]} with {earlier}"
+                    )
         if overlaps:
             yield Check(name=f"shared {what}", warning=True, message=f"{'; '.join(overlaps)}.")
         elif what == "speakers" and not all(split.has_speaker_labels for split in splits.values()):
@@ -154,7 +156,7 @@ def _duration_check(seconds: Mapping[Cell, float]) -> Check:
     if len(by_variety) < 2 or max(seconds.values()) < 1.1 * min(seconds.values()):
         return Check(name="duration", warning=False, message="Utterance duration hardly varies between varieties.")
     test = stats.kruskal(*by_variety.values())
-    medians = sorted((median(own), variety) for variety, own in by_variety.items())
+    medians = sorted((median(typicals), variety) for variety, typicals in by_variety.items())
     example = " against ".join(f"{typical:.1f} s in {variety}" for typical, variety in (medians[0], medians[-1]))
     return _association("duration", test.pvalue, np.sqrt(test.statistic / (len(seconds) - 1)), "epsilon", example)
 

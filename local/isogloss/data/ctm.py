@@ -43,4 +43,6 @@ def read_ctm(path: Path) -> dict[str, list[Mark]]:
                 f"{path}:{number}: write `utterance channel start duration token`, with decimal points."
             )
         marks.setdefault(utterance, []).append(mark)
-    return {utterance: sorted(own, key=lambda mark: mark.start) for utterance, own in marks.items()}
+    return {
+        utterance: sorted(utterance_marks, key=lambda mark: mark.start) for utterance, utterance_marks in marks.items()
+    }

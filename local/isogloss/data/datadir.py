@@ -119,8 +119,8 @@ class DataDir:
     def sources(self) -> Table:
         """What each utterance was cut from: its utt2source, or else its audio. Two ids for one file are one source."""
         locations = self.tables.get("wav.scp", {})
-        own = {name: locations.get(recording, recording) for name, recording in self.owners(Key.RECORDING).items()}
-        return own | self.tables.get("utt2source", {})
+        audio = {name: locations.get(recording, recording) for name, recording in self.owners(Key.RECORDING).items()}
+        return audio | self.tables.get("utt2source", {})
 
     def subset(self, utterances: Iterable[str]) -> DataDir:
         return self.subsets([list(utterances)])[0]
@@ -142,7 +142,7 @@ class DataDir:
     def unknown_speakers(self) -> int:
         """In utterances. By Kaldi's convention, such a speaker is named as the utterance or its recording."""
         recordings, sources = self.owners(Key.RECORDING), self.tables.get("utt2source", {})
-        return sum(own in (u, recordings.get(u), sources.get(u)) for u, own in self.owners(Key.SPEAKER).items())
+        return sum(speaker in (u, recordings.get(u), sources.get(u)) for u, speaker in self.owners(Key.SPEAKER).items())
 
     @property
     def has_speaker_labels(self) -> bool:

@@ -25,10 +25,10 @@ def safe_ids(names: Iterable[str], exact: bool = False) -> dict[str, str]:
         folded = unicodedata.normalize("NFKC", name).casefold()
         alike.setdefault(name if exact else _SPACING.sub("", folded), []).append(name)
     ids, taken = dict[str, str](), dict[str, Iterator[int]]()
-    for _, own in sorted(alike.items()):
-        safe = stem = min(map(label_id, own)) or "x"
+    for _, spellings in sorted(alike.items()):
+        safe = stem = min(map(label_id, spellings)) or "x"
         while safe in taken:
             safe = f"{stem}_{next(taken[stem])}"
         taken[safe] = itertools.count(2)
-        ids |= dict.fromkeys(own, safe)
+        ids |= dict.fromkeys(spellings, safe)
     return ids

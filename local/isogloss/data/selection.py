@@ -13,13 +13,13 @@ def select(data: DataDir, count: int, way: str) -> list[str]:
     """`count` utterances: spread evenly, first, last, shortest, of whole speakers, or of each speaker (per-spk)."""
     utterances, by_speaker = data.utterances, list(invert(data["utt2spk"]).values())
     if way == "per-spk":
-        return [utterance for own in by_speaker for utterance in _spread(own, min(count, len(own)))]
+        return [utterance for spoken in by_speaker for utterance in _spread(spoken, min(count, len(spoken)))]
     if count > len(utterances):
         raise IsoglossError(f"cannot take {count} utterances of {len(utterances)}. Ask for fewer.")
     if way == "speakers":
         chosen: list[str] = []
-        for own in random.Random(0).sample(by_speaker, len(by_speaker)):
-            chosen += own if len(chosen) < count else []
+        for spoken in random.Random(0).sample(by_speaker, len(by_speaker)):
+            chosen += spoken if len(chosen) < count else []
         return chosen
     if way == "shortest":
         return sorted(utterances, key=_lengths(data).__getitem__)[:count]

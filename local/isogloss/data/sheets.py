@@ -35,7 +35,9 @@ def read_sheet(
     for index, line in enumerate(lines[:_MOST_TITLE_LINES]):
         for separator in _SEPARATORS:
             written = [label_id(name) for name in next(csv.reader([line[:10_000]], delimiter=separator), [])]
-            header = [own if (own := (other_names or {}).get(name, name)) not in written else name for name in written]
+            header = [
+                usual if (usual := (other_names or {}).get(name, name)) not in written else name for name in written
+            ]
             if set(needed) <= set(header):
                 if repeated := [name for name in (*needed, *optional) if header.count(name) > 1]:
                     raise IsoglossError(f"{path}:{index + 1}: two columns stand for {repeated[0]}. Rename one.")

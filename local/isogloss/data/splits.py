@@ -31,18 +31,18 @@ def deal(units: Sequence[str], varieties: Sequence[str], shares: Sequence[float]
     varieties_of: dict[str, list[str]] = {}
     for unit, variety in sorted(set(zip(units, varieties, strict=True))):
         varieties_of.setdefault(unit, []).append(variety)
-    size = Counter(variety for own in varieties_of.values() for variety in own)
+    size = Counter(variety for its_varieties in varieties_of.values() for variety in its_varieties)
     held = {variety: np.zeros(len(shares)) for variety in size}
     totals, wanted = np.zeros(len(shares)), np.asarray(shares)
     shuffled = np.random.default_rng(seed).permutation(list(varieties_of)).tolist()
     part_of = {}
     # Units of rare varieties have the least freedom, and go first.
     for unit in sorted(shuffled, key=lambda unit: min((size[variety], variety) for variety in varieties_of[unit])):
-        own = varieties_of[unit]
-        fullness = np.min([(held[variety] + 0.5) / wanted for variety in own], axis=0)
+        its_varieties = varieties_of[unit]
+        fullness = np.min([(held[variety] + 0.5) / wanted for variety in its_varieties], axis=0)
         part_of[unit] = part = int(np.lexsort(((totals + 0.5) / wanted, fullness))[0])
         totals[part] += 1
-        for variety in own:
+        for variety in its_varieties:
             held[variety][part] += 1
     return part_of
 

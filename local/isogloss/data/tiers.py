@@ -71,9 +71,9 @@ def read_elan(path: Path) -> list[Tier]:
 
 def _spans(root: Element, stem: str) -> dict[str, tuple[float, float]]:
     media = list(root.iter("MEDIA_DESCRIPTOR"))
-    own = [one for one in media if Path(unquote(one.get("MEDIA_URL", ""))).stem == stem] or media
-    own.sort(key=lambda one: not one.get("MIME_TYPE", "").startswith("audio"))
-    origin = int(own[0].get("TIME_ORIGIN", 0)) if own else 0
+    same_stem = [one for one in media if Path(unquote(one.get("MEDIA_URL", ""))).stem == stem] or media
+    same_stem.sort(key=lambda one: not one.get("MIME_TYPE", "").startswith("audio"))
+    origin = int(same_stem[0].get("TIME_ORIGIN", 0)) if same_stem else 0
     slots = (slot.attrib for slot in root.iter("TIME_SLOT"))
     times = {slot["TIME_SLOT_ID"]: (origin + int(slot["TIME_VALUE"])) / 1000 for slot in slots if "TIME_VALUE" in slot}
     spans = {}

@@ -13,7 +13,7 @@ from isogloss.data.tables import read_keys
 from isogloss.did.conditions import POOR, Condition, Conditions, whole_corpus
 from isogloss.did.results import Amount, ConditionResults, CurvePoint, DidResults, Pair, SystemResults
 from isogloss.did.scored_set import ScoredSet
-from isogloss.did.scores import Scores, read_own_scores, write_scores
+from isogloss.did.scores import Scores, read_score_rows, write_scores
 from isogloss.did.settings import DidSettings
 from isogloss.errors import IsoglossError
 from isogloss.runtime.provenance import Skipped
@@ -100,10 +100,15 @@ class _Evaluation:
     def _fusions(self, condition: Condition, folders: dict[str, Path]) -> dict[str, Fusion]:
         """Each system's calibration, and last the fusion of all."""
         held_out = sorted(condition.held_out)
-        scores = {name: read_own_scores(folder / "held_out.raw_scores", held_out) for name, folder in folders.items()}
+        scores = {name: read_score_rows(folder / "held_out.raw_scores", held_out) for name, folder in folders.items()}
         truth = np.array([self.conditions.class_of[utterance] for utterance in held_out])
-        members = {name: {name: own} for name, own in scores.items()} | ({FUSION: scores} if len(scores) > 1 else {})
-        return {name: fit_fusion(own, truth, self.conditions.speakers(held_out)) for name, own in members.items()}
+        members = {name: {name: system_scores} for name, system_scores in scores.items()} | (
+            {FUSION: scores} if len(scores) > 1 else {}
+        )
+        return {
+            name: fit_fusion(member_scores, truth, self.conditions.speakers(held_out))
+            for name, member_scores in members.items()
+        }
 
     def _curves(self) -> dict[str, dict[str, list[CurvePoint]]]:
         """Raw accuracy. The poor condition ends one curve and starts the other."""
@@ -126,7 +131,7 @@ class _Evaluation:
         return self.test_set.figures(self._test_scores(folder))[self.test_set.headline]["accuracy"]
 
     def _test_scores(self, folder: Path) -> np.ndarray:
-        return read_own_scores(folder / "test.raw_scores", self.test_set.utterances)
+        return read_score_rows(folder / "test.raw_scores", self.test_set.utterances)
 
     def _amount(self, utterances: list[str]) -> Amount:
         seconds = self.corpus.tables.get("utt2dur")

@@ -57,9 +57,9 @@ class Runs:
         trained: Trained = module.train(task, condition, folder)
         varieties, unknown = conditions.varieties, np.zeros(len(conditions.varieties))
         sets = {"held_out": sorted(condition.held_out), "test": sorted(task.test)}
-        raw = {name: np.array([trained.scores.get(u, unknown) for u in own], float) for name, own in sets.items()}
-        for name, own in sets.items():
-            write_scores(folder / f"{name}.raw_scores", own, Scores(varieties, raw[name]))
+        raw = {name: np.array([trained.scores.get(u, unknown) for u in part], float) for name, part in sets.items()}
+        for name, part in sets.items():
+            write_scores(folder / f"{name}.raw_scores", part, Scores(varieties, raw[name]))
         unscored = {u: f"{system} has no input for it" for u in task.test if u not in trained.scores}
         write_table(folder / "unscored", unscored)
         truth = np.array([conditions.class_of[utterance] for utterance in sets["held_out"]])

@@ -22,7 +22,9 @@ class Part(NamedTuple):
 class ScoredSet:
     def __init__(self, corpus: DataDir, test: DataDir, varieties: Sequence[str], replicates: int, seed: int) -> None:
         labels, unit_of = test["utt2lang"], independent_units(corpus)
-        self.left_out = {u: f"nothing was trained for {own}" for u, own in labels.items() if own not in varieties}
+        self.left_out = {
+            u: f"nothing was trained for {variety}" for u, variety in labels.items() if variety not in varieties
+        }
         self.data = test.subset(labels.keys() - self.left_out.keys())
         self.utterances = self.data.utterances
         heard = {unit for utterance, unit in unit_of.items() if utterance not in labels}

@@ -32,9 +32,9 @@ class Scorer:
     def by_duration(self, scores: np.ndarray, seconds: np.ndarray) -> dict[str, DurationFigures]:
         found = {}
         for name, (low, high) in _DURATIONS.items():
-            if (own := (low <= seconds) & (seconds < high)).any():
-                scorer = Scorer(self._truth[own], self._units[own], self._replicates, self._seed)
-                found[name] = cast(DurationFigures, {"utterances": int(own.sum()), **scorer.figures(scores[own])})
+            if (rows := (low <= seconds) & (seconds < high)).any():
+                scorer = Scorer(self._truth[rows], self._units[rows], self._replicates, self._seed)
+                found[name] = cast(DurationFigures, {"utterances": int(rows.sum()), **scorer.figures(scores[rows])})
         return found
 
     def confusion(self, scores: np.ndarray) -> list[list[int]]:

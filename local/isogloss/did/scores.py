@@ -27,7 +27,7 @@ def write_scores(path: Path, utterances: Sequence[str], scores: Scores) -> None:
     write_lines(path, [" ".join(scores.classes), *rows])
 
 
-def read_own_scores(path: Path, utterances: Sequence[str]) -> np.ndarray:
+def read_score_rows(path: Path, utterances: Sequence[str]) -> np.ndarray:
     """Some rows of what `write_scores` wrote."""
     rows = {key: rest.split() for _, key, rest in numbered_rows(path)}
     try:
@@ -74,9 +74,9 @@ def read_scores(path: Path, truth: Mapping[str, str], truth_path: Path) -> Score
         ]
     )
     lacking = {
-        u: f"{u} has no score in {path} for {min(labels - own.keys())}. Add it."
-        for u, own in found.items()
-        if len(own) < len(labels)
+        u: f"{u} has no score in {path} for {min(labels - given.keys())}. Add it."
+        for u, given in found.items()
+        if len(given) < len(labels)
     }
     raise_problems(locate(truth_path, lacking))
     return Scores(sorted(labels), np.array([[found[u][name] for name in sorted(labels)] for u in sorted(found)]))

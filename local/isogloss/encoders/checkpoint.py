@@ -72,7 +72,7 @@ class Checkpoint:
         return stored if "num_hidden_layers" in stored else _SPEECHBRAIN.get(self._file_names, stored)
 
     @property
-    def has_own_embedding(self) -> bool:
+    def has_lid_embedding(self) -> bool:
         return self._file_names in _SPEECHBRAIN
 
     @property

@@ -23,7 +23,8 @@ class Embedder(Runner[Pooled]):
         device: torch.device,
     ) -> None:
         self._poolings = {
-            layer: [view.pooling for view in own] for layer, own in itertools.groupby(sorted(views), lambda v: v.layer)
+            layer: [view.pooling for view in layer_views]
+            for layer, layer_views in itertools.groupby(sorted(views), lambda v: v.layer)
         }
         super().__init__(checkpoint, max(self._poolings), precision, device)
 
@@ -34,7 +35,7 @@ class Embedder(Runner[Pooled]):
         for layer, state in enumerate(encoder.hidden_states(clips, packing)):
             if poolings := self._poolings.get(layer):
                 pooled = pool(state, packing, poolings, encoder.compute.fused)
-                pooled |= {"lid": encoder.own_embedding(state.frames, packing)} if "lid" in poolings else {}
+                pooled |= {"lid": encoder.lid_embedding(state.frames, packing)} if "lid" in poolings else {}
                 on_device |= {View(layer, pooling): vectors for pooling, vectors in pooled.items()}
         # One copy from the device for the whole batch.
         joined = to_host(torch.cat(list(on_device.values()), dim=1))

@@ -90,8 +90,8 @@ class Extraction:
         with ExitStack() as stack:
             writers = {view: stack.enter_context(ark_writer(folder, str(view), home)) for view in self._views}
             add_levels = stack.enter_context(ark_writer(folder / reuse.FOLDER, "levels", home / reuse.FOLDER))
-            for utterance, own in itertools.groupby(outcomes, lambda outcome: outcome.utterance):
-                _, whole, levels = functools.reduce(_joined, own)
+            for utterance, windows in itertools.groupby(outcomes, lambda outcome: outcome.utterance):
+                _, whole, levels = functools.reduce(_joined, windows)
                 if isinstance(whole, str):
                     extracted.dropped[utterance] = whole
                     continue
@@ -140,9 +140,9 @@ class Extraction:
             if failure:
                 yield _Outcome(utterance, failure, np.empty(0))
                 continue
-            frames, is_finite, own_levels, *rows = next(embedded)
+            frames, is_finite, clip_levels, *rows = next(embedded)
             pooled = Pooled(frames, dict(zip(views, rows, strict=True)))
-            yield _Outcome(utterance, pooled if is_finite else "its embedding overflowed", own_levels)
+            yield _Outcome(utterance, pooled if is_finite else "its embedding overflowed", clip_levels)
 
 
 def _within_reach(segment: AudioSegment) -> list[AudioSegment]:

@@ -21,7 +21,7 @@ def views_of(checkpoint: Checkpoint, layers: Iterable[int | str], poolings: Coll
     numbers = {number for layer in layers for number in (named[layer] if isinstance(layer, str) else [layer])}
     if max(numbers) > checkpoint.depth:
         raise IsoglossError(f"{checkpoint.name} has no layer {max(numbers)}. Choose from 0 to {checkpoint.depth}.")
-    if "lid" in poolings and not checkpoint.has_own_embedding:
+    if "lid" in poolings and not checkpoint.has_lid_embedding:
         raise IsoglossError(f"{checkpoint.name} is no VoxLingua107 model, and so has no lid pooling. Choose another.")
     views = {View(checkpoint.depth if pooling == "lid" else n, pooling) for pooling in poolings for n in numbers}
     if not (views := views - {View(0, "neurons")}):

@@ -31,13 +31,13 @@ def measure(evaluation: Evaluation) -> Distances:
     means = np.stack(sums, axis=2)[counts.all(1)] / counts[counts.all(1)][:, :, None]
     # Each speaker trains classifiers as well as testing them. Resampling the tests shows half of their influence.
     means[1:] = means[0] + 2 * (means[1:] - means[0])
-    own = np.diagonal(means, axis1=1, axis2=2)
-    distances = np.sqrt(np.maximum(own[:, :, None] + own[:, None, :] - (means + means.transpose(0, 2, 1)), 0))
+    diagonal = np.diagonal(means, axis1=1, axis2=2)
+    distances = np.sqrt(np.maximum(diagonal[:, :, None] + diagonal[:, None, :] - (means + means.transpose(0, 2, 1)), 0))
     low, high = interval(distances[1:])
     places, speaker_places, shares = _project(means[0], by_speaker)
     recordings: list[list[str]] = [[] for _ in first]
-    for own_cell, recording in np.unique(np.column_stack([cell, sample.recording.codes]), axis=0):
-        recordings[own_cell].append(sample.recording.names[recording])
+    for its_cell, recording in np.unique(np.column_stack([cell, sample.recording.codes]), axis=0):
+        recordings[its_cell].append(sample.recording.names[recording])
     speakers: list[PlacedSpeaker] = [
         {"speaker": speaker, "variety": names[k], "place": place, "recordings": heard[:_MOST_NAMED]}
         for speaker, k, place, heard in zip(

@@ -73,7 +73,11 @@ class PaperProtocol:
         """Groups of a single variety take no part."""
         variety, generator = self._sample.variety, np.random.default_rng(self._seed)
         members = [np.unique(variety.codes[group.codes == code]) for code in range(len(group.names))]
-        unseen = {code: generator.choice(own) for code, own in enumerate(members) if len(own) > 1}
+        unseen = {
+            code: generator.choice(group_members)
+            for code, group_members in enumerate(members)
+            if len(group_members) > 1
+        }
         if len(unseen) < 2:
             return {"skipped": "it needs two groups with several varieties each"}
         table = self._table(group, np.isin(variety.codes, list(unseen.values())), np.isin(group.codes, list(unseen)))
@@ -113,9 +117,9 @@ class PaperProtocol:
         A stratum of one item stays in training. Any other has an item on each side.
         """
         generator, tested = np.random.default_rng(self._seed), np.zeros(len(strata), bool)
-        for own in np.split(np.argsort(strata, kind="stable"), np.cumsum(np.bincount(strata))[:-1]):
-            count = min(max(round(len(own) * self._settings.test_share), 1), len(own) - 1)
-            tested[generator.permutation(own)[:count]] = True
+        for stratum in np.split(np.argsort(strata, kind="stable"), np.cumsum(np.bincount(strata))[:-1]):
+            count = min(max(round(len(stratum) * self._settings.test_share), 1), len(stratum) - 1)
+            tested[generator.permutation(stratum)[:count]] = True
         return tested[items]
 
     def _table(self, labels: Labels, tested: np.ndarray, used: np.ndarray | bool = True) -> Table:

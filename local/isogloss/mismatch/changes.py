@@ -51,8 +51,8 @@ def changes(steps: Steps) -> Iterator[Change]:
     single, double = edited[:, None], _neighbouring_edits(steps, edited)
     by_canonical: dict[Codes, list[tuple[Codes, np.ndarray]]] = {}
     for edits in (single, double):
-        for canonical, recognized, own in _kinds(steps, edits):
-            by_canonical.setdefault(canonical, []).append((recognized, own))
+        for canonical, recognized, kind_edits in _kinds(steps, edits):
+            by_canonical.setdefault(canonical, []).append((recognized, kind_edits))
     by_phone = {code: np.flatnonzero(phone == code) for code in np.unique(phone).tolist()}
     for canonical, outcomes in sorted(by_canonical.items(), key=lambda entry: entry[0]):
         if canonical:
@@ -68,10 +68,10 @@ def changes(steps: Steps) -> Iterator[Change]:
                 np.insert(phone, leading, NONE),
                 np.insert(before, leading, phone[leading]),
             )
-        for recognized, own in outcomes:
-            anchor = own[np.arange(len(own)), (steps.canonical[own] != NONE).argmax(1)]
+        for recognized, kind_edits in outcomes:
+            anchor = kind_edits[np.arange(len(kind_edits)), (steps.canonical[kind_edits] != NONE).argmax(1)]
             hits, once = np.unique(np.searchsorted(found.step, anchor, "right") - 1, return_index=True)
-            yield Change(canonical, recognized, found, hits, own[once])
+            yield Change(canonical, recognized, found, hits, kind_edits[once])
 
 
 def _neighbouring_edits(steps: Steps, edited: np.ndarray) -> np.ndarray:

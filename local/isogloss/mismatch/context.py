@@ -27,15 +27,15 @@ class Context(NamedTuple):
     """For each site."""
 
 
-def find_context(change: Change, speaker: np.ndarray, own: np.ndarray, reference: np.ndarray) -> Context:
-    """`speaker` gives each site's speaker. `own` and `reference` mark the sites of the two varieties."""
+def find_context(change: Change, speaker: np.ndarray, in_variety: np.ndarray, reference: np.ndarray) -> Context:
+    """`speaker` gives each site's speaker. `in_variety` and `reference` mark the sites of the two varieties."""
     hit = np.zeros(len(speaker), bool)
     hit[change.hits] = True
     context = Context({}, np.ones(len(hit), bool))
     while True:
         candidates = []
         for factor in (factor for factor in FACTORS if factor not in context.values):
-            value, mine = getattr(change.sites, factor), own & context.inside
+            value, mine = getattr(change.sites, factor), in_variety & context.inside
             gain, values = _best_split(value, hit, mine, reference & context.inside, factor)
             if gain > _LEAST_GAIN and _holds_across_speakers(speaker[mine], hit[mine], np.isin(value[mine], values)):
                 candidates.append((gain * (_POSITION_FAVOUR if factor == "position" else 1), factor, values))
@@ -48,12 +48,12 @@ def find_context(change: Change, speaker: np.ndarray, own: np.ndarray, reference
 
 
 def _best_split(
-    value: np.ndarray, hit: np.ndarray, own: np.ndarray, reference: np.ndarray, factor: str
+    value: np.ndarray, hit: np.ndarray, in_variety: np.ndarray, reference: np.ndarray, factor: str
 ) -> tuple[float, list[int]]:
     """Values are ranked by how much more often the change happens there than in the reference, and cut once."""
     size = int(value.max()) + 1
     chances, hits, known, errors = (
-        np.bincount(value[rows], minlength=size) for rows in (own, own & hit, reference, reference & hit)
+        np.bincount(value[rows], minlength=size) for rows in (in_variety, in_variety & hit, reference, reference & hit)
     )
     # The recogniser's own errors have their contexts too, which must not pass for the dialect's.
     baseline = (errors + errors.sum() / (known.sum() or 1)) / (known + 1)

@@ -91,8 +91,8 @@ def write_textgrids(folder: Path, findings: Sequence[FindingRow], durations: Map
             if (start := example["start"]) is None or (end := example["end"]) is None or start >= end:
                 continue
             label = f"{example['word']} /{example['word_canonical']}/ [{example['word_recognized']}]".strip()
-            own = tiers.setdefault(example["recording"], {})
+            by_change = tiers.setdefault(example["recording"], {})
             name = f"{example['speaker']} {finding['variety']}: {finding['canonical']} > {finding['recognized']}"
-            own.setdefault(name, []).append(Mark(label, start, end))
+            by_change.setdefault(name, []).append(Mark(label, start, end))
     for recording, changes in tiers.items():
         write_textgrid(folder, recording, changes, float(durations.get(recording, 0)))

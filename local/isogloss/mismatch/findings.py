@@ -57,7 +57,11 @@ class Finding:
 def find(steps: Steps, speakers: Speakers, reference: int, settings: MismatchSettings) -> tuple[list[Finding], int]:
     """The findings, and the number of tests that the false discovery rate is controlled over."""
     groups = itertools.groupby(changes(steps), lambda change: change.canonical)
-    tests = [test for _, own in groups for test in _tests(list(own), speakers, reference, settings.min_speakers)]
+    tests = [
+        test
+        for _, same_sites in groups
+        for test in _tests(list(same_sites), speakers, reference, settings.min_speakers)
+    ]
     q_values = false_discovery_control([test.p_value for test in tests]).reshape(-1) if tests else []
     significant = [(t, q) for t, q in zip(tests, q_values, strict=True) if q <= settings.false_discovery_rate]
     findings = [_with_context(test, float(q_value), speakers, reference) for test, q_value in significant]
@@ -65,11 +69,11 @@ def find(steps: Steps, speakers: Speakers, reference: int, settings: MismatchSet
     return _one_account_each(findings, tests, steps), len(tests)
 
 
-def _tests(own: Sequence[Change], speakers: Speakers, reference: int, min_speakers: int) -> Iterator[Test]:
+def _tests(same_sites: Sequence[Change], speakers: Speakers, reference: int, min_speakers: int) -> Iterator[Test]:
     """Of changes that share their sites. What is tested depends on counts pooled over both varieties alone."""
-    speaker, size = speakers.of_step[own[0].sites.step], len(speakers.variety)
+    speaker, size = speakers.of_step[same_sites[0].sites.step], len(speakers.variety)
     chances = np.bincount(speaker, minlength=size)
-    hits = np.array([np.bincount(speaker[change.hits], minlength=size) for change in own])
+    hits = np.array([np.bincount(speaker[change.hits], minlength=size) for change in same_sites])
     sizes = np.bincount(speakers.variety[chances > 0], minlength=reference + 1)
     for variety in np.flatnonzero(sizes >= min_speakers).tolist() if sizes[reference] >= min_speakers else []:
         if variety == reference:
@@ -87,7 +91,9 @@ def _tests(own: Sequence[Change], speakers: Speakers, reference: int, min_speake
                 np.count_nonzero(hits[index, mine]),
             )
             figures = rate, reference_rate, low, high, p_value
-            yield Test(int(variety), own[index], *figures, int(count), int(tokens), int(speakers_with), int(mine.sum()))
+            yield Test(
+                int(variety), same_sites[index], *figures, int(count), int(tokens), int(speakers_with), int(mine.sum())
+            )
 
 
 def _with_context(test: Test, q_value: float, speakers: Speakers, reference: int) -> Finding:

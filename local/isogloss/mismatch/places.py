@@ -20,7 +20,7 @@ class Places:
     def rates(self, change: Change) -> list[PlaceRate]:
         """Over all varieties. Utterances without a place are passed over."""
         place = self._of_step[change.sites.step]
-        tokens, hits = (np.bincount(own, minlength=len(self._points)) for own in (place, place[change.hits]))
+        tokens, hits = (np.bincount(places, minlength=len(self._points)) for places in (place, place[change.hits]))
         return [
             {"latitude": latitude, "longitude": longitude, "tokens": int(count), "rate": float(hit / count)}
             for (latitude, longitude), count, hit in zip(self._points, tokens, hits, strict=False)

@@ -32,7 +32,7 @@ class Steps:
     def of(cls, items: Sequence[Transcript], costs: np.ndarray) -> Steps:
         def of_block(block: Sequence[Transcript]) -> tuple[np.ndarray, np.ndarray]:
             parts = zip(*((one.phones, one.variant_ends, one.word_ends, one.recognized) for one in block), strict=True)
-            phones, variant_ends, word_ends, heard = ((np.concatenate(own), ends_of(own)) for own in parts)
+            phones, variant_ends, word_ends, heard = ((np.concatenate(arrays), ends_of(arrays)) for arrays in parts)
             return _aligned(phones, variant_ends, word_ends, heard, costs)
 
         tables, counts = zip(*parallel_map(of_block, itertools.batched(items, _BLOCK, strict=False)), strict=True)
@@ -51,8 +51,12 @@ class Steps:
 
     def of_word(self, step: int) -> slice:
         """The steps of the word that holds this one."""
-        own = self.of_item(self.item[step])
-        return slice(*(own.start + np.searchsorted(self.word[own], [self.word[step], self.word[step] + 1])).tolist())
+        item_steps = self.of_item(self.item[step])
+        return slice(
+            *(
+                item_steps.start + np.searchsorted(self.word[item_steps], [self.word[step], self.word[step] + 1])
+            ).tolist()
+        )
 
 
 @njit(cache=True, nogil=True)
@@ -63,8 +67,10 @@ def _aligned(
     table, filled = np.empty((4, len(phones[0]) + len(recognized[0])), np.int16), 0
     counts = np.empty(len(phones[1]) - 1, np.int32)
     for item in range(len(counts)):
-        heard = _own(recognized, item)
-        canonical, words = _closest(_own(phones, item), _own(variant_ends, item), _own(word_ends, item), heard, costs)
+        heard = _of_item(recognized, item)
+        canonical, words = _closest(
+            _of_item(phones, item), _of_item(variant_ends, item), _of_item(word_ends, item), heard, costs
+        )
         pairs, word = align(canonical, heard, costs), words[0]
         counts[item] = len(pairs)
         for step in range(len(pairs)):
@@ -78,7 +84,7 @@ def _aligned(
 
 
 @njit(cache=True, nogil=True)
-def _own(joined: _Joined, item: int) -> np.ndarray:
+def _of_item(joined: _Joined, item: int) -> np.ndarray:
     return joined[0][joined[1][item] : joined[1][item + 1]]
 
 

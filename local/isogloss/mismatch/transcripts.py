@@ -101,7 +101,11 @@ class _Builder:
         self.dropped: dict[str, str] = {}
 
     def add(self, utterance: str, spellings: Sequence[str], words: Sequence[Sequence[Phones]]) -> None:
-        variants = [own if NO_PHONE not in own else [p for p in own if p != NO_PHONE] for word in words for own in word]
+        variants = [
+            variant if NO_PHONE not in variant else [p for p in variant if p != NO_PHONE]
+            for word in words
+            for variant in word
+        ]
         phones = self._inventory.encode(itertools.chain.from_iterable(variants))
         heard = self._recognized.get(utterance, "").split()
         said = self._inventory.encode(itertools.filterfalse(_WORD_BREAKS.__contains__, heard))

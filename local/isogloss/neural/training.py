@@ -109,7 +109,7 @@ def train(
         raise IsoglossError(f"--ngpu is {hardware.gpus}, but training sees {visible} GPUs here. Lower --ngpu.")
     if not hardware.node:
         folder.mkdir(parents=True, exist_ok=True)
-        # ESPnet overwrites its checkpoint in place, so only one that a later epoch set aside is known to be whole.
+        # ESPnet overwrites its checkpoint in place, so only one that a later epoch renamed is known to be whole.
         (folder / "checkpoint.pth").unlink(missing_ok=True)
         if (folder / "whole.pth").exists():
             shutil.copy(folder / "whole.pth", folder / "checkpoint.pth")

@@ -53,20 +53,20 @@ def question_classes(path: Path) -> Classes:
 def ipa_classes(phones: Collection[str]) -> Classes:
     """A diphthong counts by its first vowel. Phones that are not IPA are in no class."""
     known = {phone: segments for phone in phones if (segments := segment_features(phone))}
-    vowels = {phone: [one for one in own if one["syl"] > 0] for phone, own in known.items() if is_vowel(phone)}
-    consonants = {phone: own for phone, own in known.items() if phone not in vowels}
+    vowels = {phone: [one for one in parts if one["syl"] > 0] for phone, parts in known.items() if is_vowel(phone)}
+    consonants = {phone: parts for phone, parts in known.items() if phone not in vowels}
     affricates = {
         p
-        for p, own in consonants.items()
-        if own[0]["son"] < 0 > own[0]["cont"] and (own[0]["delrel"] > 0 or own[-1]["cont"] > 0)
+        for p, parts in consonants.items()
+        if parts[0]["son"] < 0 > parts[0]["cont"] and (parts[0]["delrel"] > 0 or parts[-1]["cont"] > 0)
     }
     classes = {"vowel": set(vowels), "consonant": set(consonants), "affricate": affricates}
     classes["diphthong"] = {phone for phone in vowels if sum(one["cons"] < 0 for one in known[phone]) > 1} - {"ɚ", "ɝ"}
     for name, signs in _CONSONANTS.items():
-        classes[name] = {phone for phone, own in consonants.items() if _has(signs)(own[0])}
+        classes[name] = {phone for phone, parts in consonants.items() if _has(signs)(parts[0])}
     classes["stop"] -= affricates
     return classes | {
-        f"{name} vowel": {p for p, own in vowels.items() if _has(s)(own[0])} for name, s in _VOWELS.items()
+        f"{name} vowel": {p for p, parts in vowels.items() if _has(s)(parts[0])} for name, s in _VOWELS.items()
     }
 
 

@@ -49,7 +49,7 @@ def is_vowel(phone: str) -> bool:
 def segment_features(phone: str) -> list[dict[str, float]]:
     """Each feature as 1, -1 or 0, for each segment of the phone. Empty if it is not IPA."""
     segments = _segments(phone)
-    return [] if segments is None else [dict(zip(_table().names, own, strict=True)) for own in segments.tolist()]
+    return [] if segments is None else [dict(zip(_table().names, values, strict=True)) for values in segments.tolist()]
 
 
 def substitution_costs(phones: Sequence[str]) -> np.ndarray:
@@ -57,7 +57,9 @@ def substitution_costs(phones: Sequence[str]) -> np.ndarray:
     known = np.array([is_known(phone) for phone in phones], bool)
     weights = np.array([_WEIGHTS.get(name, _OTHER_WEIGHT) for name in _table().names])
     # A diphthong or an affricate is compared at its start and at its end.
-    ends = np.array([own[[0, -1]] for own in map(_segments, phones) if own is not None]).reshape(-1, 2, len(weights))
+    ends = np.array([parts[[0, -1]] for parts in map(_segments, phones) if parts is not None]).reshape(
+        -1, 2, len(weights)
+    )
     distances = np.array([(np.abs(ends - one) / 2 @ weights).mean(1) for one in ends]).reshape(len(ends), len(ends))
     costs = np.full((len(phones), len(phones)), _UNKNOWN_COST, np.float32)
     costs[np.ix_(known, known)] = np.interp(distances, [0, _FARTHEST], [_NEAREST_COST, _FARTHEST_COST])

@@ -59,7 +59,9 @@ def train(entries: Lexicon) -> Path:
     kept.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="isogloss-mfa") as private:
         folder = Path(private)
-        write_lexicon(folder / "words.dict", {word.translate(stand_ins): own for word, own in entries.items()})
+        write_lexicon(
+            folder / "words.dict", {word.translate(stand_ins): variants for word, variants in entries.items()}
+        )
         arguments = ["train_g2p", str(folder / "words.dict"), str(folder / "g2p.zip"), *_TRAINING]
         remedy = "Check g2p.dictionary, or give g2p.model a trained model."
         mfa.run(

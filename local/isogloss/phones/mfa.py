@@ -35,10 +35,10 @@ log = logging.getLogger(__name__)
 
 def programs() -> Path:
     """The folder with `mfa`, its Python and Kaldi's programs. ISOGLOSS_MFA may name an existing environment."""
-    if own := os.environ.get("ISOGLOSS_MFA"):
-        if not (Path(own) / "bin" / "mfa").exists():
-            raise IsoglossError(f"ISOGLOSS_MFA names {own}, which has no bin/mfa. Correct it, or unset it.")
-        return Path(own).resolve() / "bin"
+    if given := os.environ.get("ISOGLOSS_MFA"):
+        if not (Path(given) / "bin" / "mfa").exists():
+            raise IsoglossError(f"ISOGLOSS_MFA names {given}, which has no bin/mfa. Correct it, or unset it.")
+        return Path(given).resolve() / "bin"
     prefix = cache_folder() / f"mfa-{VERSION}"
     prefix.parent.mkdir(parents=True, exist_ok=True)
     with prefix.with_name(f"{prefix.name}.lock").open("a") as held:

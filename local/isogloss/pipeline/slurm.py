@@ -10,7 +10,7 @@ from pathlib import Path
 
 from isogloss.errors import IsoglossError
 from isogloss.pipeline.launch import ENDED_WELL, expand, raise_for_failed
-from isogloss.runtime.machine import own_program
+from isogloss.runtime.machine import isogloss_program
 from isogloss.runtime.text import read_text
 
 # A job's steps get all its CPUs, and the nodes that wait for a failed one are stopped.
@@ -21,7 +21,7 @@ def submit(words: Sequence[str], config: Path, options: Sequence[str], most_at_o
     """Waits for the jobs. `options` go to sbatch after those in `config`. Each task runs the local launcher."""
     if not shutil.which("sbatch"):
         raise IsoglossError("sbatch is not on PATH. Run this on a Slurm login node, or leave out --cmd.")
-    jobs, isogloss = expand(words), own_program()
+    jobs, isogloss = expand(words), isogloss_program()
     logs = [Path(job[0]) for job in jobs]
     for log in logs:
         log.parent.mkdir(parents=True, exist_ok=True)
@@ -33,8 +33,8 @@ def submit(words: Sequence[str], config: Path, options: Sequence[str], most_at_o
     ]
     script = "\n".join(["#!/bin/sh", _FOR_SRUN, 'case "$SLURM_ARRAY_TASK_ID" in', *tasks, "esac", ""])
     array = f"--array=1-{len(jobs)}" + f"%{most_at_once}" * bool(most_at_once)
-    own = ["--parsable", "--wait", array, f"--job-name={logs[0].name.partition('.')[0]}", "--output=/dev/null"]
-    status = _sbatch([*own, *_configured(config), *options], script)
+    fixed = ["--parsable", "--wait", array, f"--job-name={logs[0].name.partition('.')[0]}", "--output=/dev/null"]
+    status = _sbatch([*fixed, *_configured(config), *options], script)
     if status:
         ended_well = [log.exists() and ENDED_WELL in log.read_text(errors="replace") for log in logs]
         raise_for_failed([log for log, well in zip(logs, ended_well, strict=True) if not well] or logs, len(logs))

@@ -10,7 +10,7 @@ from pathlib import Path
 from isogloss.errors import IsoglossError
 from isogloss.pipeline.launch import expand
 from isogloss.pipeline.line import Line
-from isogloss.runtime.machine import core_count, own_program
+from isogloss.runtime.machine import core_count, isogloss_program
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ def find_launcher(command: str, nodes: int = 1) -> list[str]:
     if program != "slurm" and (found := shutil.which(program)):
         launcher = [os.path.abspath(found), *arguments]
     elif ours := {"run.pl": "launch", "slurm.pl": "slurm", "slurm": "slurm"}.get(Path(program).name):
-        launcher = [own_program(), ours, *arguments]
+        launcher = [isogloss_program(), ours, *arguments]
     else:
         raise IsoglossError(f"--cmd: {program} is not on PATH. Give its full path.")
     if nodes > 1 and launcher_name(launcher) in ("run.pl", "ssh.pl", "launch"):
@@ -51,7 +51,7 @@ def submit(line: Line, words: Sequence[str], launcher: list[str], gpus: int, all
     jobs, kind, environment = expand(words), launcher_name(launcher), {}
     at = len(words) - len(jobs[0])
     # A job may not get this PATH.
-    program = own_program() if words[at + 1] == "isogloss" else words[at + 1]
+    program = isogloss_program() if words[at + 1] == "isogloss" else words[at + 1]
     request = ["--gpu", str(gpus)] * bool(gpus)
     if gpus and kind in ("run.pl", "launch"):
         # No scheduler keeps local jobs from crowding the GPUs.
@@ -62,5 +62,5 @@ def submit(line: Line, words: Sequence[str], launcher: list[str], gpus: int, all
     command = [*launcher, *request, *words[: at + 1], program, *words[at + 2 :]]
     if nodes > 1:
         options = [f"--cmd={shlex.join(launcher)}", f"--gpu={gpus}", f"--num-nodes={nodes}"]
-        command = [own_program(), "nodes", *options, jobs[0][0], program, *jobs[0][2:]]
+        command = [isogloss_program(), "nodes", *options, jobs[0][0], program, *jobs[0][2:]]
     return watch(Path(words[at]), command, environment)

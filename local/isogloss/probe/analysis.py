@@ -133,6 +133,6 @@ class Probe:
         phones, varieties = targets.columns("phone"), targets.columns("variety")
         counts = (targets.present[:, varieties].T @ targets.present[:, phones]).toarray()
         return {
-            targets.features[variety].name: [targets.features[phone].name for phone in phones[own > 0]]
-            for variety, own in zip(varieties, counts, strict=True)
+            targets.features[variety].name: [targets.features[phone].name for phone in phones[phone_counts > 0]]
+            for variety, phone_counts in zip(varieties, counts, strict=True)
         }

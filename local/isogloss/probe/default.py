@@ -48,8 +48,8 @@ class DisjointProbe:
         self.dropped = [targets.features[wanted[n]].dropped(reasons[n]) for n in sorted(reasons)]
         self._columns, self._instances = wanted[kept], totals[kept]
         self._truth = targets.truth(queries, self._columns)
-        own, self._unit = np.unique(unit[queries], return_inverse=True)
-        chance = (totals[kept] - by_unit[own][:, kept].toarray()) / (len(unit) - np.bincount(unit)[own])[:, None]
+        asking, self._unit = np.unique(unit[queries], return_inverse=True)
+        chance = (totals[kept] - by_unit[asking][:, kept].toarray()) / (len(unit) - np.bincount(unit)[asking])[:, None]
         self._threshold, self._at_threshold = _thresholds(chance, totals[kept] / len(unit), self._k)
         self._bootstrap = SpeakerBootstrap(self._unit, targets.variety[queries], settings.bootstrap, seed)
 
@@ -66,9 +66,13 @@ class DisjointProbe:
             feature |= {"hit_rate": hits[0, n], "false_alarm_rate": alarms[0, n]}
         members = {group: scores[:, np.isin(self._columns, self._targets.columns(group))] for group in self._groups}
         groups: dict[str, GroupScore] = {
-            group: {"features": own.shape[1], "score": estimate(own.mean(1)), "deviation": own[0].std()}
-            for group, own in members.items()
-            if own.size
+            group: {
+                "features": group_scores.shape[1],
+                "score": estimate(group_scores.mean(1)),
+                "deviation": group_scores[0].std(),
+            }
+            for group, group_scores in members.items()
+            if group_scores.size
         }
         return groups, features
 

@@ -41,7 +41,7 @@ def probe_store(data_dir: Path, store_dir: Path, out: Path, settings: ProbeSetti
         raise IsoglossError(f"{store_dir} holds {min(absent)}, which {data_dir} lacks. Give the data dir it is from.")
     source = store.snippets["utt2uniq"]
     inherited = data.tables.keys() & {"utt2spk", "utt2lang", "utt2source"}
-    labels = {name: {chunk: data[name][own] for chunk, own in source.items()} for name in inherited}
+    labels = {name: {chunk: data[name][utterance] for chunk, utterance in source.items()} for name in inherited}
     usual = View(*store.description["usual_view"])
     main = usual if settings.layer == "auto" else View(settings.layer, "mean")
     if main not in store.views:
@@ -66,8 +66,8 @@ def _comparable(vectors: np.ndarray, view: View) -> np.ndarray:
 
 
 def _questions(settings: ProbeSettings, folder: Path) -> Path | None:
-    own = folder / "questions.hed"
-    return Path(settings.questions) if settings.questions else own if own.exists() else None
+    default = folder / "questions.hed"
+    return Path(settings.questions) if settings.questions else default if default.exists() else None
 
 
 def _maps(data: DataDir, store: Store, main: View) -> list[UtteranceMap]:

@@ -10,4 +10,6 @@ _MAPPED_PER_VARIETY = 100
 
 def mapped_utterances(data: DataDir) -> list[str]:
     by_variety = invert(data["utt2lang"]).values()
-    return [u for own in by_variety for u in random.Random(0).sample(own, min(len(own), _MAPPED_PER_VARIETY))]
+    return [
+        u for members in by_variety for u in random.Random(0).sample(members, min(len(members), _MAPPED_PER_VARIETY))
+    ]

@@ -43,7 +43,7 @@ def search(vectors: np.ndarray, queries: np.ndarray, rules: Rules, k: int, exact
     """
     centre = vectors.mean(0, dtype=np.float64).astype(np.float32)
     blocks = [slice(start, start + 4 * _ROW_BLOCK) for start in range(0, len(vectors), 4 * _ROW_BLOCK)]
-    norms = np.concatenate(list(parallel_map(lambda own: np.square(vectors[own] - centre).sum(1), blocks)))
+    norms = np.concatenate(list(parallel_map(lambda block: np.square(vectors[block] - centre).sum(1), blocks)))
     # Rounding can misorder near ties, so the exact search also ranks a few spare candidates by their true distances.
     whole = _Space(vectors, centre, norms, k + 5)
     widths = [width for width in _WIDTHS if 2 * width <= vectors.shape[1]]
@@ -55,7 +55,7 @@ def search(vectors: np.ndarray, queries: np.ndarray, rules: Rules, k: int, exact
         sample = vectors[np.sort(generator.permutation(len(vectors))[:_SAMPLE_ROWS])] - centre
         axes = eigh(sample.T @ sample, subset_by_index=[len(centre) - widths[-1], len(centre) - 1])[1][:, ::-1]
         for basis in (np.ascontiguousarray(axes[:, :width]) for width in widths):
-            projected = np.concatenate(list(parallel_map(lambda own, b=basis: (vectors[own] - centre) @ b, blocks)))  # type: ignore[misc]
+            projected = np.concatenate(list(parallel_map(lambda block, b=basis: (vectors[block] - centre) @ b, blocks)))  # type: ignore[misc]
             space = _Space(projected, np.zeros(basis.shape[1], np.float32), norms, _CANDIDATES_PER_NEIGHBOUR * k)
             recalls = (truth[..., None] == _search(vectors, space, *tried)[..., None, :]).any(-1).mean((1, 2))
             if recalls.min() >= _LEAST_RECALL:
@@ -76,15 +76,18 @@ class _Space(NamedTuple):
 def _search(vectors: np.ndarray, space: _Space, queries: np.ndarray, rules: Rules, k: int) -> np.ndarray:
     row_keys = np.ascontiguousarray(rules.rows.T, np.int32)
 
-    def block(own: slice) -> np.ndarray:
-        asked, keys = -2 * (space.points[queries[own]] - space.centre), rules.queries[:, own].T.astype(np.int32, "C")
+    def block(block_rows: slice) -> np.ndarray:
+        asked, keys = (
+            -2 * (space.points[queries[block_rows]] - space.centre),
+            rules.queries[:, block_rows].T.astype(np.int32, "C"),
+        )
         best = np.full((*keys.shape, space.candidates), np.inf, np.float32)
         found = np.full(best.shape, MISSING, np.int32)
         for start in range(0, len(vectors), _ROW_BLOCK):
             rows = space.points[start : start + _ROW_BLOCK]
             products = asked @ (rows - space.centre if space.centre.any() else rows).T
             _keep_nearest(products, space.norms[start:], start, row_keys, keys, best, found)
-        return _rank(vectors, queries[own], found, k)
+        return _rank(vectors, queries[block_rows], found, k)
 
     size = min(_QUERY_BLOCK, max(len(queries) // 2, 1))
     blocks = [slice(start, start + size) for start in range(0, len(queries), size)]
@@ -103,9 +106,9 @@ def _keep_nearest(
 ) -> None:
     """Merge a block of rows into each query's sorted candidates under each rule."""
     for query in range(len(products)):
-        own, limit = products[query], best[query, :, -1].max()
-        for column in range(len(own)):
-            distance = own[column] + norms[column]
+        distances, limit = products[query], best[query, :, -1].max()
+        for column in range(len(distances)):
+            distance = distances[column] + norms[column]
             if distance >= limit:
                 continue
             limit = -np.inf
@@ -130,8 +133,8 @@ def _rank(vectors: np.ndarray, queries: np.ndarray, candidates: np.ndarray, k: i
             [np.inf if row == MISSING else _distance(vectors[row], vectors[queries[query]]) for row in rows]
         )
         for rule in range(candidates.shape[1]):
-            own = np.sort(candidates[query, rule])
-            nearest[query, rule] = own[np.argsort(distances[np.searchsorted(rows, own)], kind="mergesort")[:k]]
+            ordered = np.sort(candidates[query, rule])
+            nearest[query, rule] = ordered[np.argsort(distances[np.searchsorted(rows, ordered)], kind="mergesort")[:k]]
     return nearest
 
 

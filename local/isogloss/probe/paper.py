@@ -21,8 +21,8 @@ def split(targets: Targets, test_share: float, seed: int) -> Split:
     rank = generator.permutation(targets.utterance.max() + 1)[targets.utterance]
     size, kept, tested = np.bincount(targets.variety).min(), [], []
     for variety in range(targets.variety.max() + 1):
-        own = np.flatnonzero(targets.variety == variety)
-        kept.append(own[np.argsort(rank[own], kind="stable")][:size])
+        rows = np.flatnonzero(targets.variety == variety)
+        kept.append(rows[np.argsort(rank[rows], kind="stable")][:size])
         # The first utterance always trains, so that no variety is only tested.
         tested.append(np.setdiff1d(rank[kept[-1][size - max(round(test_share * size), 1) :]], rank[kept[-1][:1]]))
     chunks = np.sort(np.concatenate(kept))
@@ -47,7 +47,7 @@ def paper_results(
     used = _balanced(truth, generator)
     f1, dummy = (
         scores_from_counts((said & truth & used).sum(0), (truth & used).sum(0), (said & used).sum(0)).f1
-        for said in (2 * targets.votes(own, columns) > settings.k for own in (neighbours, shuffled[neighbours]))
+        for said in (2 * targets.votes(voters, columns) > settings.k for voters in (neighbours, shuffled[neighbours]))
     )
     features = [
         targets.features[column].scored(f1[n] - dummy[n], instances[column]) | {"f1": f1[n], "dummy_f1": dummy[n]}

@@ -36,9 +36,9 @@ def chunk_dir(data: DataDir, marks: Mapping[str, Sequence[Mark]], size: int) -> 
     """A data dir of chunks, and the reason of each chunk or utterance that is not in it."""
     tables: dict[str, dict[str, str]] = {name: {} for name in ("segments", "phones", "utt2uniq")}
     skipped = {}
-    for utterance, own in marks.items():
+    for utterance, phones in marks.items():
         recording, offset, _, channel = data.segment(utterance)
-        if not (chunks := list(chunks_of(own, size))):
+        if not (chunks := list(chunks_of(phones, size))):
             skipped[utterance] = f"it has no {size} phones in a row"
         for number, chunk in enumerate(chunks):
             name, start, end = f"{utterance}-{number:04d}", offset + chunk[0].start, offset + chunk[-1].end
@@ -96,4 +96,4 @@ class QuinphoneEmbedding:
 
 def usual_view(checkpoint: Checkpoint) -> View:
     """Fixed beforehand, since the best layer's score would flatter."""
-    return View(checkpoint.depth, "lid") if checkpoint.has_own_embedding else View(checkpoint.depth * 2 // 3, "mean")
+    return View(checkpoint.depth, "lid") if checkpoint.has_lid_embedding else View(checkpoint.depth * 2 // 3, "mean")

@@ -45,7 +45,7 @@ class Targets:
         names, members = {}, {}
         names["phone"], members["phone"] = _indicators([list(without_breaks(spelt.get(chunk, ""))) for chunk in chunks])
         classes = question_classes(questions) if questions else ipa_classes(names["phone"])
-        names["class"] = sorted(name for name, own in classes.items() if own & set(names["phone"]))
+        names["class"] = sorted(name for name, class_phones in classes.items() if class_phones & set(names["phone"]))
         inside = [[phone in classes[name] for name in names["class"]] for phone in names["phone"]]
         members["class"] = members["phone"] @ csr_array(np.reshape(inside, (len(inside), len(names["class"]))) * 1.0)
         known = data.has_speaker_labels and any(data["utt2spk"][chunk] != sources[chunk] for chunk in chunks)
@@ -56,7 +56,7 @@ class Targets:
             for owner in (sources, independent_units(data))
         )
         present = (hstack(list(members.values()), format="csr") > 0).astype(np.float32)
-        features = [Feature(group, name) for group, own in names.items() for name in own]
+        features = [Feature(group, name) for group, labels in names.items() for name in labels]
         return cls(features, present, members["variety"].indices, utterance, unit if known else None)
 
     def columns(self, group: str) -> np.ndarray:
@@ -75,7 +75,10 @@ class Targets:
 
 
 def _indicators(labels: list[list[str]]) -> tuple[list[str], csr_array]:
-    names = sorted({label for own in labels for label in own})
+    names = sorted({label for chunk_labels in labels for label in chunk_labels})
     number = {name: code for code, name in enumerate(names)}
-    codes, ends = [number[label] for own in labels for label in own], np.cumsum([0, *map(len, labels)])
+    codes, ends = (
+        [number[label] for chunk_labels in labels for label in chunk_labels],
+        np.cumsum([0, *map(len, labels)]),
+    )
     return names, csr_array((np.ones(len(codes)), np.array(codes, int), ends), (len(labels), len(names)))

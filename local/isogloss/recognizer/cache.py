@@ -46,4 +46,4 @@ class FrameCache:
                 failures[utterance] = rows
             else:
                 takes.setdefault(utterance, []).append(Take(utterance, rows))
-        return {name: own for name, own in takes.items() if name not in failures}, failures
+        return {name: speeds for name, speeds in takes.items() if name not in failures}, failures

@@ -83,11 +83,11 @@ def _words(name: str, data: DataDir, pronouncer: Pronouncer) -> dict[str, list[s
 def _give_phones(roles: Roles, name: str, texts: dict[str, list[str]], found: Pronunciations) -> None:
     data, reasons = roles.sets[name], {}
     phones = data.tables.get("phones", {}) if not texts else {}
-    for utterance, own in texts.items():
-        if reason := found.why_unusable(own):
+    for utterance, words in texts.items():
+        if reason := found.why_unusable(words):
             reasons[utterance] = reason
         else:
-            phones[utterance] = found.phones(own)
+            phones[utterance] = found.phones(words)
     reasons = {u: "it has no transcript" for u in data.utterances if not phones.get(u)} | reasons
     roles.sets[name] = DataDir(data.tables | {"phones": phones})
     roles.leave_out(name, reasons)

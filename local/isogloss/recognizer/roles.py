@@ -54,20 +54,22 @@ def part_sentences(roles: Roles, least_kept: float, analysis_first: bool) -> Non
         for name, data in roles.sets.items()
     }
     readers: dict[str, set[str]] = {}
-    for utterance, own in sentences.pop("train").items():
-        for sentence in own:
+    for utterance, spoken in sentences.pop("train").items():
+        for sentence in spoken:
             readers.setdefault(sentence, set()).add(utterance)
-    demand = Counter(sentence for texts in sentences.values() for own in texts.values() for sentence in own)
-    analysed = {sentence for own in sentences["analysis"].values() for sentence in own} if analysis_first else set()
+    demand = Counter(sentence for texts in sentences.values() for spoken in texts.values() for sentence in spoken)
+    analysed = (
+        {sentence for spoken in sentences["analysis"].values() for sentence in spoken} if analysis_first else set()
+    )
     given_up = {utterance for sentence in analysed for utterance in readers.get(sentence, ())}
     allowance = len(given_up) + (1 - least_kept) * len(roles.sets["train"].utterances)
     for sentence in sorted(demand.keys() & readers.keys(), key=lambda one: (-demand[one] / len(readers[one]), one)):
         if len(given_up) + len(readers[sentence] - given_up) <= allowance:
             given_up |= readers[sentence]
     roles.leave_out("train", dict.fromkeys(given_up, "its sentence is also tested or analysed"))
-    learnt = {sentence for sentence, own in readers.items() if not own <= given_up}
+    learnt = {sentence for sentence, speakers in readers.items() if not speakers <= given_up}
     for name, texts in sentences.items():
-        recited = [utterance for utterance, own in texts.items() if not own.isdisjoint(learnt)]
+        recited = [utterance for utterance, spoken in texts.items() if not spoken.isdisjoint(learnt)]
         roles.leave_out(name, dict.fromkeys(recited, "the recogniser is trained on its sentence"))
 
 

@@ -158,7 +158,7 @@ class _Training:
     def _draw(self, utterances: Sequence[Sequence[Take]], seed: int) -> list[tuple[Take, ...]]:
         """One take of each utterance, in batches of like lengths."""
         generator = np.random.default_rng(seed)
-        takes = [own[int(generator.integers(len(own)))] for own in utterances]
+        takes = [speeds[int(generator.integers(len(speeds)))] for speeds in utterances]
         takes.sort(key=lambda take: take.rows.frames * generator.uniform(1 - _BUCKET_BLUR, 1 + _BUCKET_BLUR))
         batches = list(itertools.batched(takes, self.settings.batch_size, strict=False))
         return [batches[index] for index in generator.permutation(len(batches))]

@@ -14,10 +14,10 @@ def without_names(results: Any) -> Any:
             return list(map(cleaned, value))
         if not isinstance(value, dict):
             return value
-        own = {key: cleaned(inner) for key, inner in value.items()}
-        for key in ("speaker", *["name"] * (own.get("group") == "speaker")):
-            if isinstance(own.get(key), str):
-                own[key] = f"speaker {numbers[own[key]]}"
-        return own | ({"recordings": []} if isinstance(own.get("recordings"), list) else {})
+        entries = {key: cleaned(inner) for key, inner in value.items()}
+        for key in ("speaker", *["name"] * (entries.get("group") == "speaker")):
+            if isinstance(entries.get(key), str):
+                entries[key] = f"speaker {numbers[entries[key]]}"
+        return entries | ({"recordings": []} if isinstance(entries.get("recordings"), list) else {})
 
     return cleaned(results)

@@ -19,11 +19,11 @@ def compare(runs: Sequence[Path]) -> Table:
     stored = list(map(_results, runs))
     figures, settings = ([dict(lines(one)) for one in stored] for lines in (_figures, _settings))
     rows = [
-        (name, *(own.get(name, "") for own in figures)) for name in dict.fromkeys(n for own in figures for n in own)
+        (name, *(run.get(name, "") for run in figures)) for name in dict.fromkeys(n for run in figures for n in run)
     ]
-    for name in sorted({name for own in settings for name in own}):
-        if len({own[name] for own in settings if name in own}) > 1:
-            rows.append((name, *(own.get(name, "") for own in settings)))
+    for name in sorted({name for run in settings for name in run}):
+        if len({run[name] for run in settings if name in run}) > 1:
+            rows.append((name, *(run.get(name, "") for run in settings)))
     return Table(("", *map(str, runs)), rows)
 
 

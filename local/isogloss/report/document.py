@@ -71,8 +71,8 @@ def matrix_figure(
 ) -> Figure:
     """A square table of values from 0 up. NaN is left blank. `labels` names the rows and the columns."""
     rows = [
-        (row, *("" if np.isnan(value) else f"{value:.{decimals}f}" for value in own))
-        for row, own in zip(names, values, strict=True)
+        (row, *("" if np.isnan(value) else f"{value:.{decimals}f}" for value in cells))
+        for row, cells in zip(names, values, strict=True)
     ]
     corner = "{} ↓ {} →".format(*labels) if labels[0] else ""
     matrix = Table((corner, *names), rows, shades=np.nan_to_num(values / (np.nanmax(values) or 1)))

@@ -78,5 +78,5 @@ def _versions(records: list[Provenance]) -> Iterator[Block]:
         by_versions: dict[str, list[str]] = {}
         for stage, versions in stages.items():
             by_versions.setdefault(", ".join(map(" ".join, versions.items())), []).append(stage)
-        yield Table(("stages", "made with"), [(", ".join(own), text) for text, own in by_versions.items()], 2)
+        yield Table(("stages", "made with"), [(", ".join(names), text) for text, names in by_versions.items()], 2)
         yield Paragraph("results.json holds the settings that each stage ran with.")

@@ -19,12 +19,12 @@ def core_count() -> int:
     return min([cores, *(int(share) for share in shares if share.isdecimal() and int(share))])
 
 
-def own_program() -> str:
+def isogloss_program() -> str:
     """The `isogloss` command by its full path, since a job may not get this PATH."""
     return str(Path(sys.executable).with_name("isogloss"))
 
 
-def path_with_own_python() -> str:
+def path_with_this_python() -> str:
     return f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
 
 

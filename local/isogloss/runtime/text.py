@@ -40,7 +40,7 @@ def read_xml(path: Path) -> ElementTree.Element:
 
 
 def write_text(path: Path, text: str) -> None:
-    """Write aside and rename, so that a reader never meets half a file."""
+    """Write a hidden file and rename it, so that a reader never meets half a file."""
     path.parent.mkdir(parents=True, exist_ok=True)
     staging = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     staging.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")

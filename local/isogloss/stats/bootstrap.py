@@ -29,13 +29,13 @@ class SpeakerBootstrap:
         pairs = np.unique(np.stack([speakers, classes], axis=1), axis=0)
         rarest_last = pairs[np.argsort(-np.bincount(pairs[:, 1])[pairs[:, 1]], kind="stable")]
         stratum = np.full(self._speakers, -1)
-        for speaker, own in rarest_last:
-            stratum[speaker] = own
+        for speaker, speaker_class in rarest_last:
+            stratum[speaker] = speaker_class
         generator = np.random.default_rng(seed)
         # Row 0 is the sample itself.
         self._weights = np.ones((replicates + 1, self._speakers), np.float32)
-        for own in np.unique(stratum[stratum >= 0]):
-            members = np.flatnonzero(stratum == own)
+        for speaker_class in np.unique(stratum[stratum >= 0]):
+            members = np.flatnonzero(stratum == speaker_class)
             if (size := len(members)) > 1:
                 draws = generator.multinomial(size - 1, np.full(size, 1 / size), replicates)
                 self._weights[1:, members] = draws * size / (size - 1)

@@ -20,7 +20,7 @@ class Trials:
         self._truth, self._classes = truth, scores.shape[1]
         is_target = np.arange(self._classes) == truth[:, None]
         self._right = credit(scores, truth)
-        others = [logsumexp(np.delete(scores, own, axis=1), axis=1) for own in range(self._classes)]
+        others = [logsumexp(np.delete(scores, true, axis=1), axis=1) for true in range(self._classes)]
         accepted = scores - np.transpose(others) + np.log(self._classes - 1) > 0
         self._missed, self._false_alarms = ~accepted[is_target], (accepted & ~is_target).sum(1)
         order = np.argsort(scores, axis=None, kind="stable")

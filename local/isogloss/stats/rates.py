@@ -37,21 +37,21 @@ def compare_rates(hits: np.ndarray, chances: np.ndarray, is_reference: np.ndarra
     """
     # A speaker's weight grows with their tokens, but never past twice that of the median speaker.
     weights = chances / (chances + np.median(chances))
-    own, reference = (_group(hits[:, side], chances[side], weights[side]) for side in (~is_reference, is_reference))
-    difference, variance = own.rate - reference.rate, own.variance + reference.variance
-    welch_freedom = variance**2 / sum(one.variance**2 / (one.size - 1) for one in (own, reference))
-    freedom = own.size + reference.size - 2
-    spread = sum(one.variance * one.size * (one.size - 1) for one in (own, reference)) / freedom
+    variety, reference = (_group(hits[:, side], chances[side], weights[side]) for side in (~is_reference, is_reference))
+    difference, variance = variety.rate - reference.rate, variety.variance + reference.variance
+    welch_freedom = variance**2 / sum(one.variance**2 / (one.size - 1) for one in (variety, reference))
+    freedom = variety.size + reference.size - 2
+    spread = sum(one.variance * one.size * (one.size - 1) for one in (variety, reference)) / freedom
     share = chances[~is_reference].sum() / chances.sum()
     p_values = (
         stdtr(welch_freedom, -difference / np.sqrt(variance)),
-        stdtr(freedom, -difference / np.sqrt(spread * (1 / own.size + 1 / reference.size))),
+        stdtr(freedom, -difference / np.sqrt(spread * (1 / variety.size + 1 / reference.size))),
         # The binomial tail of the group's part in all hits.
         betainc(hits[:, ~is_reference].sum(1), hits[:, is_reference].sum(1) + 1, share),
     )
     margin = stdtrit(welch_freedom, (1 + CONFIDENCE) / 2) * np.sqrt(variance)
     low, high = np.clip([difference - margin, difference + margin], -1, 1)
-    return Comparison(own.rate, reference.rate, low, high, np.max(p_values, axis=0))
+    return Comparison(variety.rate, reference.rate, low, high, np.max(p_values, axis=0))
 
 
 def _group(hits: np.ndarray, chances: np.ndarray, weights: np.ndarray) -> _Group:

@@ -91,7 +91,7 @@ def _task(
     def draw(keys: Sequence[str], steps: int, seed: int) -> list[list[Piece]]:
         generator = np.random.default_rng(seed)
         drawn = generator.integers(len(keys), size=(steps, _PIECES))
-        return [[frames.random_piece(keys[n], _PIECE_FRAMES, generator) for n in own] for own in drawn]
+        return [[frames.random_piece(keys[n], _PIECE_FRAMES, generator) for n in batch] for batch in drawn]
 
     def load(pieces: list[Piece]) -> tuple[list[str], Batch]:
         padded, lengths = map(torch.from_numpy, frames.padded(pieces))

@@ -65,10 +65,10 @@ def _cut_frames(
     raw, emphasis = np.empty(_WINDOW, np.float32), np.float32(_PREEMPHASIS)
     later = raw[1:]
     for row in range(len(energy)):
-        own, noise, rest = samples[row * _HOP :], dither[row * _HOP :], frames[row, 1:]
+        window, noise, rest = samples[row * _HOP :], dither[row * _HOP :], frames[row, 1:]
         total, squares = np.float32(0), np.float32(0)
         for n in range(_WINDOW):
-            raw[n] = own[n] * np.float32(_FULL_SCALE) + noise[n]
+            raw[n] = window[n] * np.float32(_FULL_SCALE) + noise[n]
             total += raw[n]
         for n in range(_WINDOW):
             raw[n] -= total / np.float32(_WINDOW)
@@ -101,9 +101,9 @@ def sliding_cmvn(frames: np.ndarray, window: int) -> np.ndarray:
                 change = (np.float64(new[n]) - old[n]) / window
                 mean[n] += change
                 square[n] += change * (np.float64(new[n]) + old[n])
-        own, out = frames[row], normal[row]
+        frame, out = frames[row], normal[row]
         for n in range(len(mean)):
-            out[n] = (own[n] - mean[n]) / np.sqrt(max(square[n] - mean[n] * mean[n], 1e-10))
+            out[n] = (frame[n] - mean[n]) / np.sqrt(max(square[n] - mean[n] * mean[n], 1e-10))
     return normal
 
 

@@ -31,10 +31,15 @@ def step(gates: np.ndarray, added: np.ndarray, before: np.ndarray, state: np.nda
     """Turns `gates + added` into activations in place, and fills the new state and output. `added` may be one row."""
     width = state.shape[1]
     for row in range(len(gates)):
-        own, more, old, new, out = gates[row], added[row % len(added)], before[row], state[row], output[row]
-        i, f, g, o = own[:width], own[width : 2 * width], own[2 * width : 3 * width], own[3 * width :]
+        gate_row, more, old, new, out = gates[row], added[row % len(added)], before[row], state[row], output[row]
+        i, f, g, o = (
+            gate_row[:width],
+            gate_row[width : 2 * width],
+            gate_row[2 * width : 3 * width],
+            gate_row[3 * width :],
+        )
         for unit in range(4 * width):
-            own[unit] += more[unit]
+            gate_row[unit] += more[unit]
         for unit in range(width):
             g[unit] = _tanh(g[unit])
         for gate in (i, f, o):
@@ -53,8 +58,13 @@ def step_back(
     """Turns the activations into their inputs' gradients in place, and `d_state` into that of the state before."""
     width, one = state.shape[1], float32(1)
     for row in range(len(gates)):
-        own, old, new, d_out, d_new = gates[row], before[row], state[row], d_output[row], d_state[row]
-        i, f, g, o = own[:width], own[width : 2 * width], own[2 * width : 3 * width], own[3 * width :]
+        gate_row, old, new, d_out, d_new = gates[row], before[row], state[row], d_output[row], d_state[row]
+        i, f, g, o = (
+            gate_row[:width],
+            gate_row[width : 2 * width],
+            gate_row[2 * width : 3 * width],
+            gate_row[3 * width :],
+        )
         for unit in range(width):
             squashed, through = _tanh(new[unit]), d_out[unit] * o[unit]
             d_new[unit] += through * (one - squashed * squashed)

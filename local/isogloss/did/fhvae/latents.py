@@ -36,9 +36,9 @@ class Latents:
         frames = self._network.standardise(torch.tensor(fbank, device=self._device))
         block, z1, z2 = _WINDOWS_AT_ONCE[self._device.type], [], []
         for start in range(0, len(frames) - SEGMENT_FRAMES + 1, block):
-            own = frames[start : start + block + SEGMENT_FRAMES - 1]
-            z2.append(self._z2(own, None))
-            z1.append(self._z1(own, z2[-1].mean))
+            block_frames = frames[start : start + block + SEGMENT_FRAMES - 1]
+            z2.append(self._z2(block_frames, None))
+            z1.append(self._z1(block_frames, z2[-1].mean))
         found = {"svector": svector(torch.cat([one.mean for one in z2]), len(frames)).cpu().numpy()}
         for name, blocks in {"z1": z1, "z2": z2}.items():
             rows = torch.cat([torch.cat(one, 1) for one in blocks])[:, : self._columns]

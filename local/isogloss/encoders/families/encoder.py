@@ -39,7 +39,7 @@ class Encoder(ABC):
     def input_frames(self, waveforms: Waveforms, packing: Packing) -> torch.Tensor:
         """Layer 0: the transformer's input, packed, in fp32."""
 
-    def own_embedding(self, frames: torch.Tensor, packing: Packing) -> torch.Tensor:
+    def lid_embedding(self, frames: torch.Tensor, packing: Packing) -> torch.Tensor:
         """[clips, width] from the top layer, for the checkpoints that bring their own pooling."""
         raise NotImplementedError
 

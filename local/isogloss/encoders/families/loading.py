@@ -34,7 +34,7 @@ def load_encoder(checkpoint: Checkpoint, top_layer: int, compute: Compute) -> En
     """Layers above `top_layer` are never read."""
     if compute.precision == "int8" and compute.device.type != "cpu":
         raise IsoglossError("int8 runs on the CPU only. Use --precision auto, or --ngpu 0.")
-    family = _IDENTIFIERS[checkpoint.config["model_type"]] if checkpoint.has_own_embedding else family_of(checkpoint)
+    family = _IDENTIFIERS[checkpoint.config["model_type"]] if checkpoint.has_lid_embedding else family_of(checkpoint)
     try:
         return family(checkpoint, top_layer, compute)
     except KeyError as error:

@@ -26,7 +26,7 @@ class Wav2Vec2Identifier(Wav2Vec2Encoder):
         self._norm = LayerNorm(*weights.affine("encoder.layer_norm"), compute)
         self._pooling = _AttentivePooling(weights.beside("tdnn.conv.conv.weight"), "", compute)
 
-    def own_embedding(self, frames: torch.Tensor, packing: Packing) -> torch.Tensor:
+    def lid_embedding(self, frames: torch.Tensor, packing: Packing) -> torch.Tensor:
         """The second norm spans a clip's time and channels together, and nothing else of its batch."""
         clips = [F.layer_norm(clip, clip.shape) for clip in self._norm(frames).split(packing.lengths)]
         return self._pooling(torch.cat(clips), packing)
@@ -57,7 +57,7 @@ class EcapaEncoder(Encoder):
             stages.append(block(stages[-1], packing))
         return self._joining(torch.cat(stages[1:], dim=1), packing)
 
-    def own_embedding(self, frames: torch.Tensor, packing: Packing) -> torch.Tensor:
+    def lid_embedding(self, frames: torch.Tensor, packing: Packing) -> torch.Tensor:
         return self._output(self._pooling(frames, packing) * self._scale + self._shift).float()
 
     def _filter_bank(self, clip: torch.Tensor) -> torch.Tensor:
@@ -112,7 +112,7 @@ class _AttentivePooling:
         plain = torch.stack([_statistics(clip, 1 / len(clip)) for clip in clips])
         scores = self._scores(self._hidden(torch.cat([frames, plain[packing.clip]], dim=1), packing).tanh())
         by_clip = zip(clips, scores.float().split(packing.lengths), strict=True)
-        return torch.stack([_statistics(clip, own.softmax(0)) for clip, own in by_clip])
+        return torch.stack([_statistics(clip, clip_attention.softmax(0)) for clip, clip_attention in by_clip])
 
 
 def _statistics(frames: torch.Tensor, weights: torch.Tensor | float) -> torch.Tensor:

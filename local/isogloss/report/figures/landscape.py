@@ -51,9 +51,9 @@ def variety_map(distances: Distances) -> Figure:
     speakers = found["speakers"][:: len(found["speakers"]) // _MOST_SPEAKERS_DRAWN + 1]
     large = []
     for index, (name, place) in enumerate(zip(names, found["varieties"], strict=True)):
-        own = [speaker for speaker in speakers if speaker["variety"] == name]
-        x, y = np.reshape([speaker["place"] for speaker in own], (-1, 2)).T
-        said = tips(f"{one['speaker']}, {name}\n{', '.join(one.get('recordings', ()))}".strip() for one in own)
+        members = [speaker for speaker in speakers if speaker["variety"] == name]
+        x, y = np.reshape([speaker["place"] for speaker in members], (-1, 2)).T
+        said = tips(f"{one['speaker']}, {name}\n{', '.join(one.get('recordings', ()))}".strip() for one in members)
         axes.scatter(x, y, 22, colour(index), marker=marker(index), alpha=0.55, linewidths=0, urls=said)
         large.append(
             axes.scatter(
@@ -82,9 +82,9 @@ def layer_sweep(sweep: Sequence[ViewScore], headline: float, chance: float) -> F
     figure = Figure((7.5, 3.6))
     axes = figure.subplots()
     for index, pooling in enumerate(sorted({view["pooling"] for view in sweep})):
-        own = [view for view in sweep if view["pooling"] == pooling]
-        layers = [view["layer"] for view in own]
-        value, low, high = columns(view["macro_f1"] for view in own)
+        views = [view for view in sweep if view["pooling"] == pooling]
+        layers = [view["layer"] for view in views]
+        value, low, high = columns(view["macro_f1"] for view in views)
         axes.plot(layers, value, color=colour(index), marker=marker(index), markersize=4, label=f"{pooling} pooling")
         axes.fill_between(layers, low, high, color=colour(index), alpha=0.13, linewidth=0)
     axes.axhline(headline, color="black", linestyle="--", linewidth=1, label="nested choice")

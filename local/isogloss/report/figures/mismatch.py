@@ -21,16 +21,21 @@ def excesses(panels: Mapping[str, Sequence[tuple[str, FindingRow]]]) -> Figure:
     across = 2 if len(panels) == 4 else min(len(panels), _PANELS_ACROSS)
     down, rows = math.ceil(len(panels) / across), max(map(len, panels.values()))
     figure = Figure((3.1 * across, down * (0.75 + 0.22 * rows) + 0.3))
-    highest = max(one["excess_high"] for own in panels.values() for _, one in own)
-    for index, (variety, own) in enumerate(panels.items()):
+    highest = max(one["excess_high"] for findings in panels.values() for _, one in findings)
+    for index, (variety, findings) in enumerate(panels.items()):
         axes = figure.add_subplot(down, across, index + 1)
         value, low, high = (
-            100 * np.array([one[key] for _, one in own]) for key in ("excess", "excess_low", "excess_high")
+            100 * np.array([one[key] for _, one in findings]) for key in ("excess", "excess_low", "excess_high")
         )
         axes.errorbar(
-            value, range(len(own)), xerr=np.abs([value - low, high - value]), fmt="o", color=colour(0), markersize=4
+            value,
+            range(len(findings)),
+            xerr=np.abs([value - low, high - value]),
+            fmt="o",
+            color=colour(0),
+            markersize=4,
         )
-        axes.set_yticks(range(len(own)), [label for label, _ in own])
+        axes.set_yticks(range(len(findings)), [label for label, _ in findings])
         axes.set(title=variety, xlim=(0, 104 * highest), ylim=(rows - 0.5, -0.5))
     figure.supxlabel("excess rate, in percentage points", size=10)
     return figure

@@ -28,12 +28,12 @@ def layers(views: Sequence[tuple[int, str]], scores: Sequence[Mapping[str, Group
     )
     places = [place for place, _ in points]
     for index, group in ((index, group) for index, group in enumerate(GROUPS) if group in scores[0]):
-        value, low, high = columns(own[group]["score"] for _, own in points)
+        value, low, high = columns(by_group[group]["score"] for _, by_group in points)
         axes.plot(places, value, color=colour(index), marker=marker(index), markersize=4, label=group)
         axes.fill_between(places, low, high, color=colour(index), alpha=0.15, linewidth=0)
     axes.axhline(0, color="grey", linestyle=":", linewidth=1, label="chance")
-    own = ", then the model's own embedding" * any(pooling == "lid" for _, pooling in views)
-    axes.set(xlabel=f"layer{own}", ylabel="hits less false alarms", ylim=(None, 1.02))
+    last_step = ", then the model's own embedding" * any(pooling == "lid" for _, pooling in views)
+    axes.set(xlabel=f"layer{last_step}", ylabel="hits less false alarms", ylim=(None, 1.02))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     figure.legend(loc="outside right upper", frameon=False)
     return figure
@@ -42,23 +42,34 @@ def layers(views: Sequence[tuple[int, str]], scores: Sequence[Mapping[str, Group
 @drawn
 def sorted_bars(features: Sequence[FeatureScore], measure: str) -> Figure:
     groups = {
-        group: sorted(own, key=lambda one: -one["score"])
-        for group, own in itertools.groupby(features, lambda one: one["group"])
+        group: sorted(same_group, key=lambda one: -one["score"])
+        for group, same_group in itertools.groupby(features, lambda one: one["group"])
     }
     figure = Figure((9, 2.2 * len(groups)))
     lowest = min(0, *(one.get("low", one["score"]) for one in features))
-    for axes, (group, own) in zip(figure.subplots(len(groups), squeeze=False)[:, 0], groups.items(), strict=True):
-        axes.bar(range(len(own)), [one["score"] for one in own], color=colour(GROUPS.index(group)))
-        if "low" in own[0]:
+    for axes, (group, group_features) in zip(
+        figure.subplots(len(groups), squeeze=False)[:, 0], groups.items(), strict=True
+    ):
+        axes.bar(
+            range(len(group_features)), [one["score"] for one in group_features], color=colour(GROUPS.index(group))
+        )
+        if "low" in group_features[0]:
             axes.vlines(
-                range(len(own)), *([one[key] for one in own] for key in ("low", "high")), "black", linewidth=0.7
+                range(len(group_features)),
+                *([one[key] for one in group_features] for key in ("low", "high")),
+                "black",
+                linewidth=0.7,
             )
-        names = [one["name"] for one in own] if len(own) <= _MOST_LABELLED else []
+        names = [one["name"] for one in group_features] if len(group_features) <= _MOST_LABELLED else []
         slant = (
             {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if max(map(len, names), default=0) > 3 else {}
         )
         axes.set_xticks(range(len(names)), names, size=8, **slant)
-        axes.set(title=f"{group} ({len(own)})", xlim=(-0.7, max(len(own), 16) - 0.3), ylim=(lowest - 0.02, 1.02))
+        axes.set(
+            title=f"{group} ({len(group_features)})",
+            xlim=(-0.7, max(len(group_features), 16) - 0.3),
+            ylim=(lowest - 0.02, 1.02),
+        )
     figure.supylabel(measure, size=10)
     return figure
 
@@ -72,8 +83,10 @@ def tsne_maps(maps: Sequence[UtteranceMap]) -> Figure:
         for axes, one in zip(grid[:, column], maps, strict=True):
             marks = []
             for index, name in enumerate(names):
-                own = np.reshape([point["place"] for point in one["points"] if point[facet] == name], (-1, 2))
-                marks.append(axes.scatter(own[:, 0], own[:, 1], 12, colour(index), marker=marker(index), linewidths=0))
+                places = np.reshape([point["place"] for point in one["points"] if point[facet] == name], (-1, 2))
+                marks.append(
+                    axes.scatter(places[:, 0], places[:, 1], 12, colour(index), marker=marker(index), linewidths=0)
+                )
             axes.set(xticks=[], yticks=[], ylabel="" if column else one["title"])
             axes.spines[:].set_visible(True)
         grid[0, column].set_title(f"by {facet}")

@@ -72,8 +72,8 @@ def _bends(arrows: Sequence[Arrow], places: Mapping[str, np.ndarray]) -> Iterato
         first, last = places[start], places[end]
         others = np.vstack([taken, *(place for phone, place in places.items() if phone not in (start, end))])
         # Heights run downwards, which mirrors matplotlib's sense of a bend.
-        aside = 2 * along * (1 - along) * (last - first)[::-1] * (-1, 1)
-        paths = {bend: first + along * (last - first) + bend * aside for bend in _BENDS}
+        sideways = 2 * along * (1 - along) * (last - first)[::-1] * (-1, 1)
+        paths = {bend: first + along * (last - first) + bend * sideways for bend in _BENDS}
         bend = max(paths, key=lambda bend: cdist(paths[bend], others).min(initial=_CLEARANCE))
         taken = np.vstack([taken, paths[bend]])
         yield bend

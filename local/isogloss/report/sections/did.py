@@ -67,7 +67,7 @@ def section(results: DidResults) -> Iterator[Block]:
     for name, condition in results["conditions"].items():
         yield Heading(f"Resource-{name}: {_CONDITIONS[name]}", 3)
         for reason in dict.fromkeys(condition["not_run"].values()):
-            absent = "; ".join(_name(system) for system, own in condition["not_run"].items() if own == reason)
+            absent = "; ".join(_name(system) for system, cause in condition["not_run"].items() if cause == reason)
             yield Paragraph(f"Not run, since {reason}: {absent}.")
         if condition["systems"]:
             yield from _condition(results, name, condition)
@@ -78,7 +78,9 @@ def section(results: DidResults) -> Iterator[Block]:
     }
     yield Figure("did_det", figures.det_curves(curves), "DET curves of the calibrated scores. Lower left is better.")
     if results["curves"]:
-        named = {kind: {_name(s): points for s, points in own.items()} for kind, own in results["curves"].items()}
+        named = {
+            kind: {_name(s): points for s, points in by_system.items()} for kind, by_system in results["curves"].items()
+        }
         caption = "Accuracy against labelled data: of the source domain alone, and of the target domain on top of it."
         yield Figure("did_curves", figures.learning_curves(named), caption)
 
@@ -102,7 +104,7 @@ def _condition(results: DidResults, name: str, condition: ConditionResults) -> I
     keys, parts = list(_FIGURES)[:-1], list(results["test"])
     header = [_FIGURES[key] + ", unshared" * (one == "unshared") for one in parts for key in keys]
     paper = [
-        (_name(system), *(f"{one['paper'][own][key]['value']:.2f}" for own in parts for key in keys))
+        (_name(system), *(f"{one['paper'][part][key]['value']:.2f}" for part in parts for key in keys))
         for system, one in systems.items()
         if one["paper"]
     ]

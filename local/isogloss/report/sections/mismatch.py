@@ -20,8 +20,8 @@ def summary(results: MismatchResults) -> Iterator[Block]:
     if default := results["default"]:
         by_variety = _by_variety(default)
         marked = [
-            (variety, "; ".join(_in_words(one) for one in own[:_MOST_NAMED]))
-            for variety, own in itertools.islice(by_variety.items(), _MOST_VARIETIES_NAMED)
+            (variety, "; ".join(_in_words(one) for one in marks[:_MOST_NAMED]))
+            for variety, marks in itertools.islice(by_variety.items(), _MOST_VARIETIES_NAMED)
         ]
         nothing = "no sound differs clearly." if default["tests"] else "no sound could be tested."
         some = f" of {len(by_variety)}" * (len(by_variety) > len(marked))
@@ -53,7 +53,10 @@ def section(results: MismatchResults) -> Iterator[Block]:
 
 
 def _by_variety(default: DefaultResults) -> dict[str, list[FindingRow]]:
-    return {name: list(own) for name, own in itertools.groupby(default["findings"], lambda one: one["variety"])}
+    return {
+        name: list(same_variety)
+        for name, same_variety in itertools.groupby(default["findings"], lambda one: one["variety"])
+    }
 
 
 def _change(row: FindingRow | PairRate) -> str:
@@ -84,15 +87,17 @@ def _findings(default: DefaultResults, reference: str) -> Iterator[Block]:
     if not (by_variety := _by_variety(default)):
         return
     # With very many, every variety keeps its first.
-    listed = [one for own in by_variety.values() for one in own[: max(1, _MOST_LISTED // len(by_variety))]]
+    listed = [one for marks in by_variety.values() for one in marks[: max(1, _MOST_LISTED // len(by_variety))]]
     header = ("variety", "change", "context", "rate", "reference", "excess", "in context", "speakers", "q")
     yield Table(header, list(map(_row, listed)), 3, [list(map(_example, one["examples"])) for one in listed])
     first = dict(itertools.islice(by_variety.items(), _MOST_PANELS))
     some = f" These are the first {len(first)} varieties." * (len(first) < len(by_variety))
-    panels = {name: [(_change(one), one) for one in own[:_MOST_DRAWN]] for name, own in first.items()}
+    panels = {name: [(_change(one), one) for one in marks[:_MOST_DRAWN]] for name, marks in first.items()}
     caption = f"How much more often than in {reference}, over all of a phone's tokens, with 95% intervals.{some}"
     yield Figure("findings", figures.excesses(panels), caption)
-    if arrows := {name: own[:_MOST_DRAWN] for name, all_own in by_variety.items() if (own := arrows_of(all_own))}:
+    if arrows := {
+        name: vowel_arrows[:_MOST_DRAWN] for name, found in by_variety.items() if (vowel_arrows := arrows_of(found))
+    }:
         caption = "The clearest vowel changes, thicker if commoner. Places are the IPA chart's, not measured formants."
         yield Figure("vowels", vowel_charts(arrows), caption)
     strongest = sorted(default["findings"], key=lambda one: -one["excess_low"])
@@ -145,10 +150,10 @@ def _recognizer(recognizer: RecognitionResults, g2p: SetResults) -> Iterator[Blo
         f"{with_interval(test['per'], '.1%')}{scored}. Intervals resample speakers, and are rough if these are few."
     )
     phones = {phone for old, new, _ in test["confusion"] for phone in (old, new)} - {"*"}
-    for name, own in {"vowels": set(test["vowels"]), "consonants": phones - set(test["vowels"])}.items():
-        if own:
+    for name, kind in {"vowels": set(test["vowels"]), "consonants": phones - set(test["vowels"])}.items():
+        if kind:
             caption = f"The recogniser's {name}, in per cent of each row (the paper's Figure 2). * is no phone."
-            shares, names = figures.confusion(test["confusion"], sorted(own)), [*sorted(own), "*"]
+            shares, names = figures.confusion(test["confusion"], sorted(kind)), [*sorted(kind), "*"]
             yield matrix_figure(f"recognizer_{name}", shares, names, ("canonical", "recognised"), caption)
 
 
@@ -166,7 +171,11 @@ def _paper(paper: PaperResults) -> Iterator[Block]:
     yield Table(("variety", "phones", "mismatch", "significant pairs"), rows)
     excluded = ", ".join(_change({"canonical": old, "recognized": new, "rate": 0}) for old, new in paper["excluded"])
     yield Paragraph(f"Excluded as the recogniser's own errors: {excluded or 'none'}.")
-    unique = [one for _, own in itertools.groupby(paper["unique"], lambda one: one["variety"]) for one in list(own)[:4]]
+    unique = [
+        one
+        for _, same_variety in itertools.groupby(paper["unique"], lambda one: one["variety"])
+        for one in list(same_variety)[:4]
+    ]
     for title, pairs in {
         "Table 3, common to all dialects": paper["common"][:6],
         "Table 4, unique to one": unique,

@@ -79,9 +79,9 @@ def _default(results: ProbeResults, default: DefaultResults) -> Iterator[Block]:
         "Each feature, with its 95% interval.",
     )
     rows = [
-        (variety, ", ".join(f"{one['phone']} {one['score']['value']:.2f}" for one in own[:_MOST_RANKED]))
-        for variety, own in default["separating_phones"].items()
-        if own
+        (variety, ", ".join(f"{one['phone']} {one['score']['value']:.2f}" for one in phones[:_MOST_RANKED]))
+        for variety, phones in default["separating_phones"].items()
+        if phones
     ]
     if rows:
         yield Table(("variety", "its score among the chunks that hold a phone, surest first"), rows, text_columns=2)
@@ -110,10 +110,13 @@ def _paper(results: ProbeResults, paper: PaperResults | Skipped) -> Iterator[Blo
     sets = {variety: set(phones) for variety, phones in results["phone_sets"].items()}
     if len(sets) > 1:
         shared = np.array([[len(first & second) for second in sets.values()] for first in sets.values()], float)
-        own = {
+        unique_phones = {
             name: phones.difference(*(other for key, other in sets.items() if key != name))
             for name, phones in sets.items()
         }
-        unique = "; ".join(f"{name}: {' '.join(sorted(phones))}" for name, phones in own.items() if phones) or "none"
+        unique = (
+            "; ".join(f"{name}: {' '.join(sorted(phones))}" for name, phones in unique_phones.items() if phones)
+            or "none"
+        )
         caption = f"Phones that two varieties share (Figure 3). Those of one variety alone: {unique}."
         yield matrix_figure("probe_phone_sets", shared, list(sets), ("", ""), caption)

@@ -48,7 +48,7 @@ def section(published: Published, results: RunResults) -> Iterator[Block]:
         rows = []
         for row, values in table.rows.items():
             pairs = zip(values, (ours.get((analysis, name, row, column)) for column in table.columns), strict=False)
-            rows.append((row, *(_cell(theirs, own, table.decimals) for theirs, own in pairs)))
+            rows.append((row, *(_cell(theirs, mine, table.decimals) for theirs, mine in pairs)))
         yield Heading(table.title, 4)
         yield Table(("published / ours", *table.columns), rows)
 
@@ -60,9 +60,9 @@ def _cell(theirs: float | None, ours: float | None, decimals: int) -> str:
 def _landscape(results: LandscapeResults) -> _Figures:
     for name, table in results["paper"].items():
         if isinstance(table, dict) and "macro" in table:
-            for row, own in (table.get("classes", {}) | {"macro average": table["macro"]}).items():
-                yield from (((name, row, column), value) for column, value in own.items())
-                yield ("controls", name, row), own["f1"]
+            for row, scores in (table.get("classes", {}) | {"macro average": table["macro"]}).items():
+                yield from (((name, row, column), value) for column, value in scores.items())
+                yield ("controls", name, row), scores["f1"]
     paper = results["paper"]
     if "skipped" in paper or "skipped" in paper["similarity"]:
         return
@@ -97,6 +97,6 @@ def _probe(results: ProbeResults) -> _Figures:
 
 def _did(results: DidResults) -> _Figures:
     for name, condition in results["conditions"].items():
-        for system, own in condition["systems"].items():
-            if own["paper"]:
-                yield from (((name, system, column), one["value"]) for column, one in own["paper"]["all"].items())
+        for system, figures in condition["systems"].items():
+            if figures["paper"]:
+                yield from (((name, system, column), one["value"]) for column, one in figures["paper"]["all"].items())
