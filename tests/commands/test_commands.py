@@ -117,6 +117,9 @@ def test_dialect_identification_runs_command_by_command(finished_demo, tmp_path)
     with pytest.raises(IsoglossError, match="it needs --features"):
         run_here("train-did", tmp_path / "data", tmp_path / "did", "--systems", "mfcc")
     run_here("train-did", tmp_path / "data", tmp_path / "did", "--features", store, "--fhvae", fhvae, *settings)
+    run_here("features", *parts, leaky := tmp_path / "leaky")
+    with pytest.raises(IsoglossError, match="has test utterances"):
+        run_here("train-did", tmp_path / "data", tmp_path / "no", "--systems=z1", "--features", leaky, "--fhvae", fhvae)
     run_here("fuse", tmp_path / "data", tmp_path / "did", tmp_path / "fused", "--set", "did.held_out=0.3")
     poor = json.loads((tmp_path / "fused/results.json").read_text())["conditions"]["poor"]
     assert list(poor["systems"]) == ["mfcc", "z1", "fusion"] and poor["not_run"]["encoder"] == "it needs --embeddings"

@@ -8,11 +8,11 @@ from pathlib import Path
 import sidecars
 from folders import folder_items
 from item import Item
+from kaldi_dir import list_data_dir
 from table import find_table, table_items
 
 from isogloss.audio.recording import AUDIO_SUFFIXES
 from isogloss.corpora.files import files_in, stem_of
-from isogloss.corpora.kaldi import list_data_dir
 from isogloss.corpora.listing import Listing
 from isogloss.corpora.preparation import SHARED_FILES
 from isogloss.corpora.script import run_script

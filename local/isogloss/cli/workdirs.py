@@ -8,12 +8,10 @@ from typing import TYPE_CHECKING
 
 from isogloss.cli.arguments import Commands
 from isogloss.runtime.machine import die_with_parent
-from isogloss.steps.arguments import whole_number
+from isogloss.steps.arguments import MOST_JOBS, whole_number
 
 if TYPE_CHECKING:
     from isogloss.pipeline.settings import Settings
-
-_MOST_JOBS = 10_000
 
 
 def add_commands(commands: Commands) -> None:
@@ -28,7 +26,7 @@ def add_commands(commands: Commands) -> None:
     for option in ("set", "unset"):
         parser.add_argument(f"--{option}", action="append", default=[])
     for option, lowest in {"nj": 1, "ngpu": 0, "num-nodes": 1}.items():
-        parser.add_argument(f"--{option}", type=whole_number(lowest, _MOST_JOBS))
+        parser.add_argument(f"--{option}", type=whole_number(lowest, MOST_JOBS))
 
     add("adopt", _adopt).add_argument("workdir", type=Path)
 

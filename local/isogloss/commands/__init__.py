@@ -6,15 +6,20 @@ Its docstring is its help, and ends in an example. It holds one Step, and import
 import importlib
 import logging
 import pkgutil
-from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+import re
+from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from isogloss.steps import shortcut
+from isogloss.steps.arguments import Argument
 
 if TYPE_CHECKING:
     from isogloss.steps.step import Step
+
+# Its launcher adds these on each node.
+_FROM_ESPNET = ("multiprocessing-distributed", "dist-launcher", "dist-init-method", "dist-backend")
 
 log = logging.getLogger(__name__)
 
@@ -54,19 +59,26 @@ def steps_of(words: Sequence[str]) -> Sequence[Step]:
     about, marker, example = (module.__doc__ or "").partition("Example:")
     parser = ArgumentParser(f"isogloss {words[0]}", None, about, marker + example, allow_abbrev=False)
     parser.formatter_class = RawDescriptionHelpFormatter
-    kind.add_arguments(parser)
+    declared = {name: argument for name, argument in vars(kind).items() if isinstance(argument, Argument)}
+    for name, argument in declared.items():
+        argument.add_to(parser, name)
+    for name in _FROM_ESPNET if kind.trains_across_nodes else ():
+        parser.add_argument(f"--{name}", help=SUPPRESS)
     parser.add_argument("--config", type=Path, metavar="FILE", help="YAML settings on top of those in conf/")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="one setting; may be repeated")
     parser.add_argument("--force", action="store_true", help="redo the work although OUT is up to date")
     options, conf = parser.parse_args(_with_plain_flags(words[1:])), Conf()
-    kind.add_defaults(options, conf)
+    if "recipe" in declared:
+        from isogloss.corpora.recipes import find_recipe
+
+        conf.add_recipe(find_recipe(options.recipe))
     if options.config:
         conf.add_file(options.config, defines_recipe=True)
     for assignment in options.set:
         conf.assign(assignment)
-    for key, value in vars(options).items():
-        if "." in key and value is not None:
-            conf.set(key, value, parser.get_default("spellings")[key])
+    for name, argument in declared.items():
+        if argument.setting and (value := getattr(options, argument.setting)) is not None:
+            conf.set(argument.setting, value, f"--{name.replace('_', '-')}")
     options.required = _required_paths(options)
     return kind.all_of(options, conf)
 
@@ -80,11 +92,11 @@ def _required_paths(options: Namespace) -> list[Path]:
 
 
 def _with_plain_flags(words: Sequence[str]) -> list[str]:
-    """Kaldi's users write --force true."""
+    """Kaldi's users write --force true, and _ for -."""
     plain: list[str] = []
     for word in words:
         if plain[-1:] != ["--force"] or word not in ("true", "false"):
-            plain.append(word)
+            plain.append(re.sub(r"^--\w+", lambda name: name[0].replace("_", "-"), word))
         elif word == "false":
             plain.pop()
     return plain

@@ -7,7 +7,6 @@ Example:
   isogloss align data/all exp/align --dictionary cmudict
 """
 
-from argparse import ArgumentParser
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,8 +14,8 @@ from typing import TYPE_CHECKING
 from isogloss.align.settings import AlignSettings
 from isogloss.errors import IsoglossError
 from isogloss.recognizer.settings import RecognizeSettings
-from isogloss.steps.arguments import add_decoded, add_gpus, add_inputs, add_jobs, add_paths
-from isogloss.steps.pronunciation import add_dictionary, add_reuse, declare_dictionary, declare_maps, declare_recognizer
+from isogloss.steps.arguments import DECODED, DICTIONARY, GPUS, JOB, REUSE, option, path
+from isogloss.steps.pronunciation import declare_dictionary, declare_maps, declare_recognizer
 from isogloss.steps.step import Step
 
 if TYPE_CHECKING:
@@ -24,21 +23,11 @@ if TYPE_CHECKING:
 
 
 class Align(Step):
-    data: Path
-    recognizer: str | None
-    test: Path | None
-    reuse: list[Path]
-
-    @staticmethod
-    def add_arguments(parser: ArgumentParser) -> None:
-        add_paths(parser, data="a Kaldi data dir with wav.scp, and text or labels.scp", out="gets ctm and textgrids/")
-        add_dictionary(parser)
-        parser.add_argument("--recognizer", metavar="MODEL", help="align with this phone recogniser, not with MFA")
-        add_inputs(parser, "DATA", test="the utterances whose labels, if there are any, measure the aligner")
-        add_reuse(parser)
-        add_decoded(parser)
-        add_jobs(parser)
-        add_gpus(parser)
+    data = path("a Kaldi data dir with wav.scp, and text or labels.scp")
+    out, dictionary, reuse = path("gets ctm and textgrids/"), DICTIONARY, REUSE
+    recognizer = option(str, "MODEL", "align with this phone recogniser, not with MFA")
+    test = option(Path, "DATA", "the utterances whose labels, if there are any, measure the aligner")
+    share, ngpu, decoded = JOB, GPUS, DECODED
 
     def declare(self) -> None:
         if self.recognizer:

@@ -6,25 +6,15 @@ Example:
   isogloss channel data/dev data/test dump/channel --set channel.snr_db=20
 """
 
-from argparse import ArgumentParser
 from pathlib import Path
 
 from isogloss.did.features.settings import ChannelSettings
-from isogloss.steps.arguments import (
-    add_decoded,
-    add_paths,
-)
+from isogloss.steps.arguments import DECODED, path, paths
 from isogloss.steps.step import Step
 
 
 class Channel(Step):
-    data: list[Path]
-
-    @staticmethod
-    def add_arguments(parser: ArgumentParser) -> None:
-        parser.add_argument("data", type=Path, nargs="+", metavar="DATA", help="Kaldi data dirs with wav.scp")
-        add_paths(parser, out="gets audio/ and data/")
-        add_decoded(parser)
+    data, out, decoded = paths("Kaldi data dirs with wav.scp"), path("gets audio/ and data/"), DECODED
 
     def declare(self) -> None:
         self.settings = self.setting("channel", ChannelSettings)

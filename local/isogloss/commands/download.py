@@ -6,28 +6,18 @@ Example:
   isogloss download voxangeles downloads
 """
 
-from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from isogloss.corpora.recipes import call_script, find_recipe
 from isogloss.errors import IsoglossError
 from isogloss.runtime.provenance import Values
-from isogloss.settings.conf import Conf
-from isogloss.steps.arguments import add_paths
+from isogloss.steps.arguments import name, path
 from isogloss.steps.step import Step
 
 
 class Download(Step):
-    recipe: str
-
-    @staticmethod
-    def add_arguments(parser: ArgumentParser) -> None:
-        parser.add_argument("recipe", metavar="RECIPE", help="a folder of egs/, or a recipe of your own")
-        add_paths(parser, out="gets the corpus")
-
-    @staticmethod
-    def add_defaults(options: Namespace, conf: Conf) -> None:
-        conf.add_recipe(find_recipe(options.recipe))
+    recipe = name("a folder of egs/, or a recipe of your own")
+    out = path("gets the corpus")
 
     def declare(self) -> None:
         self.script = find_recipe(self.recipe) / "local" / "download.sh"

@@ -7,32 +7,23 @@ Example:
   isogloss features data/all dump/features --kind mfcc,fbank --test data/test
 """
 
-from argparse import ArgumentParser
 from pathlib import Path
 
 from isogloss.did.features.settings import KINDS, FeatureSettings
 from isogloss.errors import IsoglossError
-from isogloss.steps.arguments import add_decoded, add_inputs, add_jobs, add_paths
+from isogloss.steps.arguments import DECODED, JOB, option, path, paths
 from isogloss.steps.step import Step
 
 
 class Features(Step):
-    data: list[Path]
-    kind: str
-    test: Path | None
-
-    @staticmethod
-    def add_arguments(parser: ArgumentParser) -> None:
-        parser.add_argument("data", type=Path, nargs="+", metavar="DATA", help="Kaldi data dirs with wav.scp")
-        add_paths(parser, out="gets the scp files and arks/")
-        parser.add_argument("--kind", default=",".join(KINDS), metavar="A,B", help="some of %(default)s (default: all)")
-        add_inputs(parser, "DATA", test="utterances that are neither perturbed nor trained on without labels")
-        add_decoded(parser)
-        add_jobs(parser)
+    data, out = paths("Kaldi data dirs with wav.scp"), path("gets the scp files and arks/")
+    kind = option(str, "A,B", f"some of {', '.join(KINDS)}; by default all")
+    test = option(Path, "DATA", "utterances that are neither perturbed nor trained on without labels")
+    share, decoded = JOB, DECODED
 
     def declare(self) -> None:
         self.settings = self.setting("features", FeatureSettings)
-        self.kinds = sorted(set(self.kind.replace(",", " ").split()))
+        self.kinds = sorted(KINDS if self.kind is None else set(self.kind.replace(",", " ").split()))
         if not self.kinds or not set(self.kinds) <= set(KINDS):
             raise IsoglossError(f"--kind is {self.kind!r}. Choose from: {', '.join(KINDS)}")
         self.record("kinds", self.kinds)

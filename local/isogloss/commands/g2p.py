@@ -7,25 +7,17 @@ Example:
   isogloss g2p data/train exp/phones/train --dictionary cmudict
 """
 
-from argparse import ArgumentParser
 from pathlib import Path
 
 from isogloss.data.datadir import STANDARD_FILES
-from isogloss.steps.arguments import (
-    add_paths,
-)
-from isogloss.steps.pronunciation import add_dictionary, declare_dictionary
+from isogloss.steps.arguments import DICTIONARY, path
+from isogloss.steps.pronunciation import declare_dictionary
 from isogloss.steps.step import Step
 
 
 class G2p(Step):
-    data: Path
-
-    @staticmethod
-    def add_arguments(parser: ArgumentParser) -> None:
-        parser.add_argument("data", type=Path, metavar="DATA|WORDLIST", help="a data dir with text, or one word a line")
-        add_paths(parser, out="gets phones and lexicon.txt")
-        add_dictionary(parser)
+    data = path("a data dir with text, or a file with one word a line", metavar="DATA|WORDLIST")
+    out, dictionary = path("gets phones and lexicon.txt"), DICTIONARY
 
     def declare(self) -> None:
         self.lexicon = (self.data if self.data.is_dir() else self.data.parent) / "lexicon.txt"

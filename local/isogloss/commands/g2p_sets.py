@@ -6,29 +6,23 @@ Example:
   isogloss g2p-sets data exp/g2p --dictionary cmudict --reference english_usa
 """
 
-from argparse import ArgumentParser
 from pathlib import Path
 
 from isogloss.data.datadir import STANDARD_FILES
 from isogloss.errors import IsoglossError
 from isogloss.recognizer.settings import SetSettings
-from isogloss.steps.arguments import add_paths, add_setting
-from isogloss.steps.pronunciation import add_dictionary, declare_dictionary
+from isogloss.steps.arguments import DICTIONARY, alias, path
+from isogloss.steps.pronunciation import declare_dictionary
 from isogloss.steps.step import Step
 
 
 class G2pSets(Step):
-    data: Path
-
-    @staticmethod
-    def add_arguments(parser: ArgumentParser) -> None:
-        add_paths(parser, data="a folder that `isogloss prepare` wrote", out="gets the sets and lexicon.txt")
-        add_dictionary(parser)
-        add_setting(parser, "--reference", "mismatch.reference", "VARIETY", "the standard")
+    data, out = path("a folder that `isogloss prepare` wrote"), path("gets the sets and lexicon.txt")
+    dictionary, reference = DICTIONARY, alias("mismatch.reference", "VARIETY", "the standard")
 
     def declare(self) -> None:
         self.name, self.settings = "g2p", declare_dictionary(self, self.data / "lexicon.txt")
-        self.reference = self.setting("mismatch.reference", str)
+        self.standard = self.setting("mismatch.reference", str)
         has_model = bool(self.conf.get("recognize.model", object))
         self.training = None if has_model else self.setting("recognizer", SetSettings)
         for part in (Path(corpus, name) for corpus in ("", "standard") for name in ("all", "train", "dev", "test")):
@@ -39,4 +33,4 @@ class G2pSets(Step):
 
         if not (self.data / "all").is_dir():
             raise IsoglossError(f"{self.data} holds no data dir named all. For one data dir, use `isogloss g2p`.")
-        prepare_sets(self.data, staging, self.settings, self.training, self.reference)
+        prepare_sets(self.data, staging, self.settings, self.training, self.standard)

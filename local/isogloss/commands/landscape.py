@@ -7,30 +7,20 @@ Example:
   isogloss landscape data/all dump/embed exp/landscape
 """
 
-from argparse import ArgumentParser
 from pathlib import Path
 
-from pydantic import NonNegativeInt
-
 from isogloss.landscape.settings import LandscapeSettings
-from isogloss.steps.arguments import (
-    add_paths,
-)
+from isogloss.steps.arguments import path
 from isogloss.steps.inputs import LABEL_TABLES
 from isogloss.steps.step import Step
 
 
 class Landscape(Step):
-    data: Path
-    embeddings: Path
-
-    @staticmethod
-    def add_arguments(parser: ArgumentParser) -> None:
-        data, embeddings = "a Kaldi data dir with utt2spk and utt2lang", "a folder that `isogloss embed` wrote"
-        add_paths(parser, data=data, embeddings=embeddings, out="gets the results and model/")
+    data = path("a Kaldi data dir with utt2spk and utt2lang")
+    embeddings, out = path("a folder that `isogloss embed` wrote"), path("gets the results and model/")
 
     def declare(self) -> None:
-        self.settings, self.seed = self.setting("landscape", LandscapeSettings), self.setting("seed", NonNegativeInt)
+        self.settings, self.seed = self.setting("landscape", LandscapeSettings), self.take_seed()
         self.inputs.tables("data", self.data, *LABEL_TABLES, "lang2group")
         self.inputs.embeddings("embeddings", self.embeddings)
 

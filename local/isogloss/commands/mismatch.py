@@ -8,15 +8,10 @@ Example:
 """
 
 import logging
-from argparse import ArgumentParser
 from pathlib import Path
 
 from isogloss.mismatch.settings import MismatchSettings
-from isogloss.steps.arguments import (
-    add_inputs,
-    add_paths,
-    add_setting,
-)
+from isogloss.steps.arguments import alias, option, path
 from isogloss.steps.inputs import LABEL_TABLES
 from isogloss.steps.step import Step
 
@@ -24,32 +19,16 @@ log = logging.getLogger(__name__)
 
 
 class Mismatch(Step):
-    data: Path
-    canonical: Path
-    recognized: Path
-    ctm: Path | None
-    lexicon: Path | None
-    sets: Path | None
-    recognizer: Path | None
-
-    @staticmethod
-    def add_arguments(parser: ArgumentParser) -> None:
-        add_paths(
-            parser,
-            data="a Kaldi data dir; it needs only utt2spk and utt2lang",
-            canonical="`utterance IPA phones`; | may part words",
-            recognized="`utterance IPA phones`",
-            out="gets findings.tsv",
-        )
-        add_setting(parser, "--reference", "mismatch.reference", "VARIETY", "what the others are compared with")
-        add_inputs(
-            parser,
-            "FILE",
-            ctm="the recognised phones with times, for the examples and TextGrids",
-            lexicon="all pronunciations of the words in DATA/text; the closest is compared",
-            sets="the results.json of `isogloss g2p-sets`, for the report",
-            recognizer="the results.json of `isogloss recognize --canonical`, for the report and the paper's baseline",
-        )
+    data = path("a Kaldi data dir; it needs only utt2spk and utt2lang")
+    canonical, recognized = path("`utterance IPA phones`; | may part words"), path("`utterance IPA phones`")
+    out = path("gets findings.tsv")
+    reference = alias("mismatch.reference", "VARIETY", "what the others are compared with")
+    ctm = option(Path, "FILE", "the recognised phones with times, for the examples and TextGrids")
+    lexicon = option(Path, "FILE", "all pronunciations of the words in DATA/text; the closest is compared")
+    sets = option(Path, "FILE", "the results.json of `isogloss g2p-sets`, for the report")
+    recognizer = option(
+        Path, "FILE", "that of `isogloss recognize --canonical`, for the report and the paper's baseline"
+    )
 
     def declare(self) -> None:
         self.settings, self.words = self.setting("mismatch", MismatchSettings), None

@@ -7,40 +7,26 @@ Example:
 """
 
 import shutil
-from argparse import ArgumentParser, Namespace
 from pathlib import Path
-
-from pydantic import NonNegativeInt
 
 from isogloss.corpora.recipes import STANDARD_READERS, call_script, find_recipe
 from isogloss.corpora.settings import DataSettings
 from isogloss.errors import IsoglossError
 from isogloss.runtime.code import sources_of
 from isogloss.runtime.digests import files_under
-from isogloss.settings.conf import Conf
-from isogloss.steps.arguments import add_decoded, add_inputs, add_paths
+from isogloss.steps.arguments import DECODED, name, option, path
 from isogloss.steps.step import Step
 
 
 class Prepare(Step):
-    recipe: str
-    corpus: Path
-    standard_corpus: Path | None
-
-    @staticmethod
-    def add_arguments(parser: ArgumentParser) -> None:
-        parser.add_argument("recipe", metavar="RECIPE", help="a folder of egs/, or a recipe of your own")
-        add_paths(parser, corpus="it is only read", out="gets the data dirs")
-        add_inputs(parser, "DIR", standard_corpus="a separate corpus for the phone recogniser, into OUT/standard")
-        add_decoded(parser)
-
-    @staticmethod
-    def add_defaults(options: Namespace, conf: Conf) -> None:
-        conf.add_recipe(find_recipe(options.recipe))
+    recipe = name("a folder of egs/, or a recipe of your own")
+    corpus, out = path("it is only read"), path("gets the data dirs")
+    standard_corpus = option(Path, "DIR", "a separate corpus for the phone recogniser, into OUT/standard")
+    decoded = DECODED
 
     def declare(self) -> None:
         self.name, self.local = "data", find_recipe(self.recipe) / "local"
-        self.settings, self.seed = self.setting("data", DataSettings), self.setting("seed", NonNegativeInt)
+        self.settings, self.seed = self.setting("data", DataSettings), self.take_seed()
         self.recipe_settings = self.setting("corpus", dict[str, object])
         self.setting("synthetic", bool)
         self.record("recipe", self.local.parent.name)

@@ -7,20 +7,13 @@ Example:
 """
 
 import logging
-from argparse import ArgumentParser
 from pathlib import Path
-
-from pydantic import NonNegativeInt
 
 from isogloss.phones.results import AlignmentResults
 from isogloss.probe.settings import ProbeSettings
 from isogloss.runtime.text import read_record
 from isogloss.stats.intervals import with_interval
-from isogloss.steps.arguments import (
-    add_inputs,
-    add_paths,
-    add_setting,
-)
+from isogloss.steps.arguments import alias, option, path
 from isogloss.steps.inputs import LABEL_TABLES
 from isogloss.steps.step import Step
 
@@ -28,23 +21,14 @@ log = logging.getLogger(__name__)
 
 
 class Probe(Step):
-    data: Path
-    embeddings: Path
-    alignment: Path | None
-
-    @staticmethod
-    def add_arguments(parser: ArgumentParser) -> None:
-        add_paths(
-            parser,
-            data="utt2spk and utt2lang, with any phones in `phones` or `text`",
-            embeddings="an scp with a vector for each utterance of DATA, or a folder of `isogloss quinphones`",
-            out="gets the scores",
-        )
-        add_setting(parser, "--questions", "probe.questions", "FILE", "HTS questions; by default DATA/questions.hed")
-        add_inputs(parser, "FILE", alignment="the results.json of `isogloss align`, for the report")
+    data = path("utt2spk and utt2lang, with any phones in `phones` or `text`")
+    embeddings = path("an scp with a vector for each utterance of DATA, or a folder of `isogloss quinphones`")
+    out = path("gets the scores")
+    questions = alias("probe.questions", "FILE", "HTS questions; by default DATA/questions.hed")
+    alignment = option(Path, "FILE", "the results.json of `isogloss align`, for the report")
 
     def declare(self) -> None:
-        self.settings, self.seed = self.setting("probe", ProbeSettings), self.setting("seed", NonNegativeInt)
+        self.settings, self.seed = self.setting("probe", ProbeSettings), self.take_seed()
         self.inputs.tables("data", self.data, *LABEL_TABLES)
         self.inputs.file("questions", self.settings.questions or self.data / "questions.hed")
         self.inputs.file("alignment", self.alignment)

@@ -6,32 +6,17 @@ Example:
   isogloss quinphones data/all exp/align/ctm dump/quinphones --encoder whisper-base
 """
 
-from argparse import ArgumentParser
 from pathlib import Path
 
 from isogloss.probe.settings import QuinphoneSettings
-from isogloss.steps.arguments import (
-    add_decoded,
-    add_gpus,
-    add_jobs,
-    add_paths,
-    add_setting,
-)
+from isogloss.steps.arguments import DECODED, GPUS, JOB, encoder_alias, path
 from isogloss.steps.step import Step
 
 
 class Quinphones(Step):
-    data: Path
-    ctm: Path
-
-    @staticmethod
-    def add_arguments(parser: ArgumentParser) -> None:
-        data = "a Kaldi data dir with wav.scp and utt2lang"
-        add_paths(parser, data=data, ctm="its phone times", out="gets the chunks and their archives")
-        add_setting(parser, "--encoder", "quinphones.encoder", "NAME|DIR", "a short name, a hub id or a folder")
-        add_decoded(parser)
-        add_jobs(parser)
-        add_gpus(parser)
+    data, ctm = path("a Kaldi data dir with wav.scp and utt2lang"), path("its phone times")
+    out, encoder = path("gets the chunks and their archives"), encoder_alias("quinphones")
+    share, ngpu, decoded = JOB, GPUS, DECODED
 
     def declare(self) -> None:
         self.settings = self.setting("quinphones", QuinphoneSettings)

@@ -7,47 +7,26 @@ Example:
 """
 
 import logging
-from argparse import ArgumentParser
 from pathlib import Path
-
-from pydantic import NonNegativeInt
 
 from isogloss.recognizer.results import FORMAT_VERSION, RecognitionResults
 from isogloss.recognizer.settings import RecognizeSettings
 from isogloss.runtime.text import write_json
 from isogloss.stats.intervals import with_interval
-from isogloss.steps.arguments import (
-    add_decoded,
-    add_gpus,
-    add_inputs,
-    add_jobs,
-    add_paths,
-)
-from isogloss.steps.pronunciation import add_reuse, declare_maps, declare_recognizer
+from isogloss.steps.arguments import DECODED, GPUS, JOB, REUSE, flag, name, option, path
+from isogloss.steps.pronunciation import declare_maps, declare_recognizer
 from isogloss.steps.step import Step
 
 log = logging.getLogger(__name__)
 
 
 class Recognize(Step):
-    model: str
-    data: Path
-    canonical: Path | None
-    encoder: str | None
-    posteriors: bool
-    reuse: list[Path]
-
-    @staticmethod
-    def add_arguments(parser: ArgumentParser) -> None:
-        parser.add_argument("model", metavar="MODEL", help="a trained recogniser's folder, or a ready CTC phone model")
-        add_paths(parser, data="a Kaldi data dir; it needs only wav.scp", out="gets text and ctm")
-        add_inputs(parser, "PHONES", canonical="`utterance phones` to score against")
-        parser.add_argument("--encoder", metavar="NAME|DIR", help="where the model's encoder is now, if it has moved")
-        parser.add_argument("--posteriors", action="store_true", help="keep each frame's scores, for `align --reuse`")
-        add_reuse(parser)
-        add_decoded(parser)
-        add_jobs(parser)
-        add_gpus(parser)
+    model = name("a trained recogniser's folder, or a ready CTC phone model")
+    data, out = path("a Kaldi data dir; it needs only wav.scp"), path("gets text and ctm")
+    canonical = option(Path, "PHONES", "`utterance phones` to score against")
+    encoder = option(str, "NAME|DIR", "where the model's encoder is now, if it has moved")
+    posteriors, reuse = flag("keep each frame's scores, for `align --reuse`"), REUSE
+    share, ngpu, decoded = JOB, GPUS, DECODED
 
     def declare(self) -> None:
         self.settings = self.setting("recognize", RecognizeSettings, unused=() if self.canonical else ["scoring_map"])
@@ -56,7 +35,7 @@ class Recognize(Step):
         declare_maps(self, "map", self.settings.phone_map, self.settings.scoring_map if self.canonical else None)
         self.inputs.audio("data", self.data)
         if self.canonical:
-            self.seed = self.setting("seed", NonNegativeInt)
+            self.seed = self.take_seed()
             self.inputs.file("canonical", self.canonical)
             self.inputs.tables("data", self.data, "utt2spk")
 

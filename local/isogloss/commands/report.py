@@ -6,57 +6,41 @@ Example:
   isogloss report data exp --landscape exp/landscape --mismatch exp/mismatch
 """
 
-from argparse import ArgumentParser
 from pathlib import Path
 
 from isogloss.data.datadir import STANDARD_FILES
 from isogloss.report.settings import ANALYSES, ReportSettings
-from isogloss.steps.arguments import (
-    add_decoded,
-    add_inputs,
-    add_paths,
-    add_without,
-    named_text,
-)
+from isogloss.steps.arguments import DECODED, WITHOUT, named_text, option, path, repeated
 from isogloss.steps.step import Step
 
 
 class Report(Step):
-    data: Path
-    clips: Path | None
-    published: Path | None
-    without: list[tuple[str, str]]
-    left_out: list[tuple[str, str]]
-
-    @staticmethod
-    def add_arguments(parser: ArgumentParser) -> None:
-        add_paths(parser, data="a folder that `isogloss prepare` wrote, or a data dir", out="gets the report")
-        add_inputs(parser, "DIR", **{name: f"the OUT of `isogloss {made_by}`" for name, made_by in ANALYSES.items()})
-        add_inputs(parser, "DATA", clips="the data dir of the mismatch's examples, if that is not DATA's")
-        add_inputs(parser, "YAML", published="a paper's tables, to print beside the results")
-        about = "a list of utterances that a step left out, and what they are; may be repeated"
-        parser.add_argument("--left-out", type=named_text, action="append", default=[], metavar="FILE=WHAT", help=about)
-        add_without(parser)
-        add_decoded(parser)
+    data, out = path("a folder that `isogloss prepare` wrote, or a data dir"), path("gets the report")
+    landscape, mismatch, probe, did = (option(Path, "DIR", f"of `isogloss {name}`") for name in ANALYSES.values())
+    clips = option(Path, "DATA", "the data dir of the mismatch's examples, if that is not DATA's")
+    published = option(Path, "YAML", "a paper's tables, to print beside the results")
+    left_out = repeated(named_text, "FILE=WHAT", "a list of utterances that a step left out, and what they are")
+    without, decoded = WITHOUT, DECODED
 
     def declare(self) -> None:
         self.settings = self.setting("report", ReportSettings)
         self.title, self.synthetic = self.setting("title", str), self.setting("synthetic", bool)
         self.analyses: dict[str, Path | str] = {}
         for name in ANALYSES:
-            folder = getattr(self, name)
-            self.analyses[name] = folder / "results.json" if folder else dict(self.without).get(name, f"no --{name}")
-            self.inputs.file(name, self.analyses[name]) if folder else self.record(
-                f"without.{name}", self.analyses[name]
-            )
+            if folder := getattr(self, name):
+                self.analyses[name] = folder / "results.json"
+                self.inputs.tables(name, folder, "results.json")
+            else:
+                self.analyses[name] = dict(self.without).get(name, f"--{name} was not given")
+                self.record(f"without.{name}", self.analyses[name])
         self.lists = {
             self.data / "dropped": "unusable",
             self.data / "standard" / "dropped": "of the standard corpus that are unusable",
             **{Path(file): what for file, what in self.left_out},
             self.data / "excluded": "excluded by the recipe's settings",
         }
-        for path, what in self.lists.items():
-            self.inputs.file(f"utterances {what}", path)
+        for file, what in self.lists.items():
+            self.inputs.file(f"utterances {what}", file)
         self.inputs.tables("data", self.data, "audit.json", *STANDARD_FILES)
         self.inputs.file("published", self.published)
         self.examples = self.clips or (self.data / "all" if (self.data / "all").is_dir() else self.data)

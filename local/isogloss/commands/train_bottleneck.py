@@ -6,30 +6,21 @@ Example:
   isogloss train-bottleneck dump/features exp/bottleneck --set bottleneck.components=256
 """
 
-from argparse import ArgumentParser
 from pathlib import Path
 
-from pydantic import NonNegativeInt
-
 from isogloss.did.bottleneck.settings import BottleneckSettings
-from isogloss.steps.arguments import (
-    add_gpus,
-    add_paths,
-)
+from isogloss.steps.arguments import GPUS, path
 from isogloss.steps.step import Step
 
 
 class TrainBottleneck(Step):
-    features: Path
-
-    @staticmethod
-    def add_arguments(parser: ArgumentParser) -> None:
-        add_paths(parser, features="a folder of `isogloss features`, with mfcc", out="gets model/")
-        add_gpus(parser, across_nodes=True)
+    features = path("a folder of `isogloss features`, with mfcc")
+    out = path("gets model/")
+    ngpu, trains_across_nodes = GPUS, True
 
     def declare(self) -> None:
         self.name, self.settings = "bottleneck", self.setting("bottleneck", BottleneckSettings)
-        self.seed = self.setting("seed", NonNegativeInt)
+        self.seed = self.take_seed()
         self.inputs.tables("features", self.features, "unlabelled")
         self.inputs.archive("features", self.features / "mfcc_cmvn.scp")
 

@@ -8,7 +8,8 @@ Example:
 """
 
 import logging
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
+from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
@@ -18,47 +19,27 @@ from isogloss.did.system_table import SYSTEMS
 from isogloss.errors import IsoglossError
 from isogloss.runtime.code import module_file
 from isogloss.settings.conf import Conf
-from isogloss.steps.arguments import (
-    add_gpus,
-    add_inputs,
-    add_jobs,
-    add_paths,
-    add_setting,
-    add_without,
-)
+from isogloss.steps.arguments import GPUS, JOB, WITHOUT, alias, option, path
 from isogloss.steps.conditions import DATA_HELP, declare_conditions
 from isogloss.steps.step import Step
-
-_INPUTS = {
-    "features": "of `isogloss features`",
-    "fhvae": "with an FHVAE's model/, and what `isogloss extract` made with it",
-    "bottleneck": "the same, for a bottleneck network",
-    "ivectors": "the same, for an i-vector extractor; or a folder with only ivectors.ark",
-    "embeddings": "of `isogloss embed`",
-    "phones": "of `isogloss recognize`",
-    "channel_embeddings": "of dev and test after `isogloss channel`, in place of theirs in --embeddings",
-    "channel_phones": "the same, for --phones",
-}
-
 
 log = logging.getLogger(__name__)
 
 
 class TrainDid(Step):
-    data: Path
-    without: list[tuple[str, str]]
+    data, out = path(DATA_HELP), path("gets a folder for each condition")
+    systems = alias("did.systems", "A,B", f"some of {', '.join(SYSTEMS)}")
+    features = option(Path, "DIR", "of `isogloss features`")
+    fhvae = option(Path, "DIR", "with an FHVAE's model/, and what `isogloss extract` made with it")
+    bottleneck = option(Path, "DIR", "the same, for a bottleneck network")
+    ivectors = option(Path, "DIR", "the same, for an i-vector extractor; or a folder with only ivectors.ark")
+    embeddings, phones = option(Path, "DIR", "of `isogloss embed`"), option(Path, "DIR", "of `isogloss recognize`")
+    channel_embeddings = option(Path, "DIR", "of dev and test after `isogloss channel`, in place of their own")
+    channel_phones = option(Path, "DIR", "the same, for --phones")
+    without, share, ngpu = WITHOUT, JOB, GPUS
     system: str
     place: int
     """Among the systems."""
-
-    @staticmethod
-    def add_arguments(parser: ArgumentParser) -> None:
-        add_paths(parser, data=DATA_HELP, out="gets a folder for each condition")
-        add_setting(parser, "--systems", "did.systems", "A,B", f"some of {', '.join(SYSTEMS)}")
-        add_inputs(parser, "DIR", **_INPUTS)
-        add_without(parser)
-        add_jobs(parser)
-        add_gpus(parser)
 
     @classmethod
     def all_of(cls, options: Namespace, conf: Conf) -> list[Self]:
@@ -87,17 +68,14 @@ class TrainDid(Step):
         for role in system.reads:
             name, _, file = role.partition("/")
             if name in self.folders:
-                self._declare_input(role, self.folders[name] / file)
+                self._reader(role)(role, self.folders[name] / file)
 
-    def _declare_input(self, role: str, path: Path) -> None:
+    def _reader(self, role: str) -> Callable[[str, Path], None]:
+        if role.endswith(".scp") and not role.startswith("data/"):
+            return self.inputs.archive
         if role.endswith("embeddings/"):
-            self.inputs.embeddings(role, path)
-        elif role.endswith("/model"):
-            self.inputs.folder(role, path)
-        else:
-            (self.inputs.archive if role.endswith(".scp") and not role.startswith("data") else self.inputs.file)(
-                role, path
-            )
+            return self.inputs.embeddings
+        return self.inputs.folder if role.endswith("/model") else self.inputs.file
 
     def compute(self) -> None:
         from isogloss.did.runs import Runs

@@ -6,30 +6,21 @@ Example:
   isogloss train-fhvae dump/features exp/fhvae --set fhvae.epochs=20
 """
 
-from argparse import ArgumentParser
 from pathlib import Path
 
-from pydantic import NonNegativeInt
-
 from isogloss.did.fhvae.settings import FhvaeSettings
-from isogloss.steps.arguments import (
-    add_gpus,
-    add_paths,
-)
+from isogloss.steps.arguments import GPUS, path
 from isogloss.steps.step import Step
 
 
 class TrainFhvae(Step):
-    features: Path
-
-    @staticmethod
-    def add_arguments(parser: ArgumentParser) -> None:
-        add_paths(parser, features="a folder of `isogloss features`, with fhvae_fbank", out="gets model/")
-        add_gpus(parser, across_nodes=True)
+    features = path("a folder of `isogloss features`, with fhvae_fbank")
+    out = path("gets model/")
+    ngpu, trains_across_nodes = GPUS, True
 
     def declare(self) -> None:
         self.name, self.settings = "fhvae", self.setting("fhvae", FhvaeSettings)
-        self.seed = self.setting("seed", NonNegativeInt)
+        self.seed = self.take_seed()
         self.inputs.tables("features", self.features, "unlabelled")
         self.inputs.archive("features", self.features / "fhvae_fbank.scp")
 

@@ -6,22 +6,16 @@ Example:
   isogloss train-ivectors dump/features exp/ivectors --set ivectors.components=128
 """
 
-from argparse import ArgumentParser
 from pathlib import Path
 
 from isogloss.did.ivectors.settings import IvectorSettings
-from isogloss.steps.arguments import (
-    add_paths,
-)
+from isogloss.steps.arguments import path
 from isogloss.steps.step import Step
 
 
 class TrainIvectors(Step):
-    features: Path
-
-    @staticmethod
-    def add_arguments(parser: ArgumentParser) -> None:
-        add_paths(parser, features="a folder of `isogloss features`, with mfcc", out="gets model/")
+    features = path("a folder of `isogloss features`, with mfcc")
+    out = path("gets model/")
 
     def declare(self) -> None:
         self.name, self.settings = "ivectors", self.setting("ivectors", IvectorSettings)

@@ -8,6 +8,9 @@ from pathlib import Path
 from isogloss.audio.recording import AUDIO_SUFFIXES
 from isogloss.runtime.digests import files_under
 
+# Kaldi's paths start from the recipe's folder, which holds data/train.
+_FOLDERS_UP = 3
+
 
 def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
     """At any depth and through links, in any letter case, without hidden files or macOS's copies."""
@@ -24,3 +27,12 @@ def audio_by_stem(folder: Path) -> dict[str, Path]:
     """Of one stem in several formats, WAV is taken first."""
     found = sorted(files_in(folder, AUDIO_SUFFIXES), key=lambda path: -AUDIO_SUFFIXES.index(path.suffix.lower()))
     return {stem_of(path): path for path in found}
+
+
+def anchor_paths(tables: dict[str, dict[str, str]], data_dir: Path) -> None:
+    """Jobs run in the workdir, so a relative path is looked for from the data dir and the folders above it."""
+    for table in (tables.get(name, {}) for name in ("wav.scp", "labels.scp")):
+        for key, location in table.items():
+            if location and not location.startswith("/") and not location.endswith("|"):
+                places = (folder / location for folder in [data_dir, *data_dir.parents[:_FOLDERS_UP]])
+                table[key] = str(next(filter(Path.is_file, places), data_dir / location))

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from isogloss.corpora.files import files_in
-from isogloss.corpora.kaldi import anchor_paths
+from isogloss.corpora.files import anchor_paths, files_in
 from isogloss.corpora.recipes import STANDARD_READERS, call_script, find_recipe
 from isogloss.data.checks import load_data_dir
 from isogloss.errors import IsoglossError

@@ -12,7 +12,7 @@ from isogloss.classifier.selection import Selection, held_out
 from isogloss.data.sheets import write_sheet
 from isogloss.landscape.results import Identification
 from isogloss.stats.bootstrap import SpeakerBootstrap
-from isogloss.stats.results import Classification
+from isogloss.stats.intervals import Classification
 
 
 @dataclass

@@ -17,8 +17,8 @@ from isogloss.landscape.settings import PaperSettings
 from isogloss.runtime.parallel import parallel_map
 from isogloss.runtime.progress import Progress
 from isogloss.runtime.provenance import Skipped
+from isogloss.stats.intervals import Classification
 from isogloss.stats.metrics import class_scores, confusion
-from isogloss.stats.results import Classification
 
 type Table = PaperTable | Skipped
 

@@ -4,8 +4,7 @@ from typing import NotRequired, TypedDict, final
 
 from isogloss.encoders.checkpoint import EncoderDescription
 from isogloss.runtime.provenance import Skipped
-from isogloss.stats.intervals import Estimate
-from isogloss.stats.results import Classification
+from isogloss.stats.intervals import Classification, Estimate
 
 
 class ByRecording(Classification):

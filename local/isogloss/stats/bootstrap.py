@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse import csr_array
 
-from isogloss.stats.intervals import Estimate
+from isogloss.stats.intervals import Classification, Estimate
 from isogloss.stats.metrics import confusion, ratio, scores_from_counts
-from isogloss.stats.results import Classification
 
 CONFIDENCE = 0.95
 

@@ -1,4 +1,4 @@
-"""An estimate with its interval."""
+"""Estimates with their intervals, as results hold them."""
 
 from collections.abc import Iterable
 from typing import TypedDict
@@ -10,6 +10,21 @@ class Estimate(TypedDict):
     value: float
     low: float
     high: float
+
+
+class ClassFigures(TypedDict):
+    precision: float
+    recall: float
+    f1: Estimate
+
+
+class Classification(TypedDict):
+    items: int
+    macro_f1: Estimate
+    accuracy: Estimate
+    chance: float
+    classes: dict[str, ClassFigures]
+    confusion: list[list[int]]
 
 
 def columns(estimates: Iterable[Estimate]) -> tuple[list[float], list[float], list[float]]:

@@ -1,63 +1,71 @@
-"""The options that commands share."""
+"""A command's arguments, declared as attributes of its Step. Each is typed as the value that it will have."""
 
-from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-_MOST_JOBS = 10_000
-# ESPnet's launcher adds these on each node.
-_FROM_ESPNET = ("multiprocessing_distributed", "dist_launcher", "dist_init_method", "dist_backend")
+MOST_JOBS = 10_000
 
 
-def add_setting(parser: ArgumentParser, option: str, key: str, metavar: str, about: str = "") -> None:
+class Argument:
+    def __init__(self, about: str, is_option: bool = True, spelling: str = "", **more: object) -> None:
+        """`more` goes to argparse. An option is spelt as its attribute, unless `spelling` is given."""
+        self._is_option, self._spelling, self._more = is_option, spelling, {"help": about, **more}
+        self.setting = str(more.get("dest", ""))
+
+    def add_to(self, parser: ArgumentParser, name: str) -> None:
+        more: dict[str, Any] = {"dest": name} | self._more
+        if not self._is_option:
+            more.setdefault("metavar", name.upper())
+            parser.add_argument(**more)
+        else:
+            parser.add_argument(self._spelling or f"--{name.replace('_', '-')}", **more)
+
+
+def _declared(about: str, is_option: bool = True, spelling: str = "", **more: object) -> Any:
+    return Argument(about, is_option, spelling, **more)
+
+
+def path(about: str, **more: object) -> Path:
+    return _declared(about, False, "", type=Path, **more)
+
+
+def paths(about: str) -> list[Path]:
+    return _declared(about, False, type=Path, nargs="+")
+
+
+def name(about: str) -> str:
+    """A positional argument that need not be a path."""
+    return _declared(about, False)
+
+
+def option[T](kind: Callable[[str], T], metavar: str, about: str) -> T | None:
+    return _declared(about, type=kind, metavar=metavar)
+
+
+def repeated[T](kind: Callable[[str], T], metavar: str, about: str) -> list[T]:
+    return _declared(f"{about}; may be repeated", type=kind, metavar=metavar, action="append", default=[])
+
+
+def flag(about: str) -> bool:
+    return _declared(about, action="store_true")
+
+
+def alias(key: str, metavar: str, about: str = "") -> Argument:
     """A short way to write --set KEY=VALUE."""
-    spellings = dict.fromkeys([option, f"--{option[2:].replace('-', '_')}"])
-    parser.add_argument(*spellings, dest=key, metavar=metavar, help=f"{about} ({key})".strip())
-    parser.set_defaults(spellings=(parser.get_default("spellings") or {}) | {key: option})
+    return _declared(f"{about} ({key})".strip(), dest=key, metavar=metavar)
 
 
-def add_paths(parser: ArgumentParser, **about: str) -> None:
-    """Positional arguments, in order."""
-    for name, text in about.items():
-        parser.add_argument(name, type=Path, metavar=name.upper(), help=text)
-
-
-def add_inputs(parser: ArgumentParser, metavar: str, **about: str) -> None:
-    """Paths that may be left out. An empty one counts as left out."""
-    for name, text in about.items():
-        parser.add_argument(f"--{name.replace('_', '-')}", type=optional_path, metavar=metavar, help=text)
-
-
-def add_jobs(parser: ArgumentParser) -> None:
-    about = "do one of N shares; the last to end writes OUT"
-    parser.add_argument("--job", dest="share", type=_share, default=(1, 1), metavar="K/N", help=about)
-
-
-def add_gpus(parser: ArgumentParser, across_nodes: bool = False) -> None:
-    parser.add_argument("--ngpu", type=whole_number(0, _MOST_JOBS), default=0, metavar="N", help="GPUs to use")
-    for option in _FROM_ESPNET if across_nodes else ():
-        parser.add_argument(f"--{option}", help=SUPPRESS)
-
-
-def add_decoded(parser: ArgumentParser) -> None:
-    about = "keep 16 kHz copies of piped, lossy and resampled audio here, and read those that are there"
-    parser.add_argument("--decoded", type=optional_path, metavar="DIR", help=about)
-
-
-def add_without(parser: ArgumentParser) -> None:
-    about = "why an input is not given, for the report; may be repeated"
-    parser.add_argument("--without", type=named_text, action="append", default=[], metavar="NAME=REASON", help=about)
-
-
-def optional_path(text: str) -> Path | None:
-    return Path(text) if text else None
+def encoder_alias(section: str) -> Argument:
+    return alias(f"{section}.encoder", "NAME|DIR", "a short name, a hub id or a folder")
 
 
 def named_text(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
+    key, equals, value = text.partition("=")
     if not equals:
         raise ArgumentTypeError(f"{text!r} has no =")
-    return name, value
+    return key, value
 
 
 def whole_number(lowest: int, highest: int | None = None) -> Callable[[str], int]:
@@ -74,4 +82,14 @@ def _share(text: str) -> tuple[int, int]:
     number, slash, jobs = text.partition("/")
     if not slash:
         raise ArgumentTypeError(f"{text!r} is no share. Write it as 2/4")
-    return whole_number(1, count := whole_number(1, _MOST_JOBS)(jobs))(number), count
+    return whole_number(1, count := whole_number(1, MOST_JOBS)(jobs))(number), count
+
+
+JOB: tuple[int, int] = _declared(
+    "do one of N shares; the last to end writes OUT", True, "--job", type=_share, default=(1, 1), metavar="K/N"
+)
+GPUS: int = _declared("GPUs to use", type=whole_number(0, MOST_JOBS), default=0, metavar="N")
+DECODED = option(Path, "DIR", "keep 16 kHz copies of piped, lossy and resampled audio here, and read those")
+DICTIONARY = alias("g2p.dictionary", "NAME|FILE", "cmudict, mfa:NAME@VERSION or a file; by default DATA/lexicon.txt")
+REUSE = repeated(Path, "DIR", "an earlier OUT of `isogloss recognize`; what it decoded alike is not decoded again")
+WITHOUT = repeated(named_text, "NAME=REASON", "why an input is not given, for the report")

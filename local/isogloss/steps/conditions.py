@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from pydantic import NonNegativeInt
-
 from isogloss.steps.inputs import LABEL_TABLES
 from isogloss.steps.step import Step
 
@@ -16,4 +14,4 @@ def declare_conditions(step: Step, data: Path) -> int:
     for part in ("train", "dev"):
         step.inputs.tables(f"data/{part}", data / part, *LABEL_TABLES)
     step.inputs.tables("data/test", data / "test", "utt2spk")
-    return step.setting("seed", NonNegativeInt)
+    return step.take_seed()

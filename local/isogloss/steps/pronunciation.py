@@ -1,17 +1,10 @@
-"""The options and inputs of the commands that turn words or speech into phones."""
+"""The inputs of the commands that turn words or speech into phones."""
 
-from argparse import ArgumentParser
 from pathlib import Path
 
 from isogloss.phones.maps import map_file
 from isogloss.phones.settings import G2pSettings
-from isogloss.steps.arguments import add_setting
 from isogloss.steps.step import Step
-
-
-def add_dictionary(parser: ArgumentParser) -> None:
-    about = "cmudict, mfa:NAME@VERSION or a file; by default DATA/lexicon.txt"
-    add_setting(parser, "--dictionary", "g2p.dictionary", "NAME|FILE", about)
 
 
 def declare_dictionary(step: Step, corpus_lexicon: Path) -> G2pSettings:
@@ -28,11 +21,6 @@ def declare_recognizer(step: Step, name: str) -> None:
         step.inputs.folder("recognizer", folder)
     else:
         step.inputs.encoder("recognizer", name)
-
-
-def add_reuse(parser: ArgumentParser) -> None:
-    about = "an earlier OUT of `isogloss recognize`; what it decoded alike is not decoded again"
-    parser.add_argument("--reuse", type=Path, action="append", default=[], metavar="DIR", help=about)
 
 
 def declare_maps(step: Step, role: str, *names: str | None) -> None:

@@ -7,13 +7,13 @@ import os
 import shutil
 import sys
 from abc import ABC, abstractmethod
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Collection, Mapping
 from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, NonNegativeInt
 
 from isogloss.errors import IsoglossError, raise_problems
 from isogloss.runtime.code import code_digest
@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 
 
 class Step(ABC):
-    """The command's arguments become attributes. Heavy libraries are imported only in `compute` and `write`."""
+    """Its attributes declare the command's arguments, and then hold them. Heavy imports wait for the work."""
 
     name: str
     """Of its stamp. It is that of the command's module, unless `declare` changes it."""
@@ -44,9 +44,10 @@ class Step(ABC):
     share = (1, 1)
     ngpu = 0
     decoded: Path | None = None
+    trains_across_nodes = False
     dist_launcher: str | None = None
     dist_init_method: str | None = None
-    stops_before_writing = False
+    cache_only = False
 
     def __init__(self, options: Namespace, conf: Conf) -> None:
         self.name = type(self).__module__.rpartition(".")[2]
@@ -64,14 +65,6 @@ class Step(ABC):
         """A command may have several steps, with a stamp each."""
         return [cls(options, conf)]
 
-    @staticmethod  # noqa: B027
-    def add_defaults(options: Namespace, conf: Conf) -> None:
-        """Settings that lie between those of conf/ and the user's."""
-
-    @staticmethod
-    @abstractmethod
-    def add_arguments(parser: ArgumentParser) -> None: ...
-
     @abstractmethod
     def declare(self) -> None:
         """Take the settings with `setting`, and name what is read in `inputs`."""
@@ -83,14 +76,14 @@ class Step(ABC):
     def write(self, staging: Path) -> None:
         """Once every job has computed, write the files. They are then moved into `out`."""
 
-    def finished(self) -> None:  # noqa: B027
-        """Called when the files are in place."""
-
     def setting[T](self, key: str, kind: type[T], unused: Collection[str] = ()) -> T:
         """A section or one setting, which the stamp then records."""
         value = self.conf.get(key, kind)
         self.record(key, value.model_dump(mode="json", exclude=set(unused)) if isinstance(value, BaseModel) else value)
         return value
+
+    def take_seed(self) -> int:
+        return self.setting("seed", NonNegativeInt)
 
     def write_results(self, results: Mapping[str, object]) -> None:
         """results.json, with its format's version and how it was made."""
@@ -144,6 +137,7 @@ class Step(ABC):
             return log.info("%s is up to date", self.out)
         if self.hardware.node:
             # The first node holds the lock, and publishes.
+            self.compute()
             return self.write(self.output.staging)
         marks = self.output.scratch / f"jobs_of_{self.job.of}"
         with closing(Lock(self.out, self.name)) as lock:
@@ -153,7 +147,7 @@ class Step(ABC):
                 lock.claim(self.job)
                 (marks / str(self.job.number)).unlink(missing_ok=True)
             self.compute()
-            if self.stops_before_writing:
+            if self.cache_only:
                 return None
             with lock.turn() if self.job.of > 1 else nullcontext():
                 marks.mkdir(exist_ok=True)
@@ -182,4 +176,3 @@ class Step(ABC):
             if os.path.realpath(self.out / name) in read:
                 raise IsoglossError(f"the output would replace {self.out / name}, which is an input. Give another OUT.")
         self.output.publish(self.fingerprint, self.provenance)
-        self.finished()

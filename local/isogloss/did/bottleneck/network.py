@@ -1,5 +1,6 @@
 """Unsupervised bottleneck features (uBNF): a narrow layer of a network that predicts each frame's best Gaussian."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
@@ -44,3 +45,8 @@ class Bottleneck(nn.Module):
     @torch.no_grad()
     def features(self, mfcc_cmvn: np.ndarray) -> np.ndarray:
         return self(torch.tensor(mfcc_cmvn, device=next(self.parameters()).device)[None])[0].cpu().numpy()
+
+
+def load_transform(folder: Path, device: torch.device) -> Callable[[np.ndarray], dict[str, np.ndarray]]:
+    network = Bottleneck.load(folder).to(device)
+    return lambda frames: {"ubnf": network.features(frames)}

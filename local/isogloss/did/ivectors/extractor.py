@@ -9,6 +9,7 @@ import numpy as np
 
 from isogloss.data.arks import Matrices, ark_writer, read_ark
 from isogloss.data.tables import write_table
+from isogloss.did.features.store import FeatureStore
 from isogloss.did.frames import Frames
 from isogloss.did.ivectors.settings import IvectorSettings
 from isogloss.phones import mfa
@@ -61,6 +62,15 @@ def extract(model: Path, scp: Path, scratch: Path | None = None) -> dict[str, np
         threads = f"--num-threads={core_count()}"
         _make(folder, "vectors", "ivector-extract", threads, "extractor", _FRAMES, "ark,s,cs:posteriors", "ark:OUT")
         return dict(read_ark(folder / "vectors"))
+
+
+def write_ivectors(model: Path, store: FeatureStore, scratch: Path, home: Path, out: Path) -> None:
+    """Perturbed copies get none."""
+    places = store.matrices("mfcc_cmvn").places
+    write_table(scratch / "originals.scp", {key: place for key, place in places.items() if store.originals[key] == key})
+    with ark_writer(out, "ivectors", home) as add:
+        for key, vector in extract(model, scratch / "originals.scp", scratch).items():
+            add(key, vector)
 
 
 def extract_one(model: Path, mfcc_cmvn: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ from isogloss.classifier.settings import ClassifierSettings
 from isogloss.data.tables import read_keys
 from isogloss.did.conditions import Condition, Conditions
 from isogloss.did.settings import DidSettings, NetworkShape
+from isogloss.errors import IsoglossError
 from isogloss.runtime.provenance import Provenance
 
 # A system that lacks its input for more of the test set than this is not run.
@@ -57,6 +58,14 @@ class Task:
         """The utterances that a simulated channel replaces."""
         dev = self.data / "dev" / "utt2spk"
         return {*self.test, *(read_keys(dev) if dev.exists() else ())}
+
+    def refuse_if_test_was_heard(self) -> None:
+        """For a system on a model that learnt from the features without labels."""
+        if heard := set(self.test).intersection(read_keys(listing := self.inputs["features"] / "unlabelled")):
+            raise IsoglossError(
+                f"{listing} has test utterances, such as {min(heard)}, so the model behind {self.system} may have "
+                "trained on them. Run `isogloss features` with --test, and train that model again."
+            )
 
     def within(self, known: Container[str], condition: Condition, what: str) -> tuple[Condition, list[str]]:
         """The condition as far as the system's input covers it, and the utterances to score."""

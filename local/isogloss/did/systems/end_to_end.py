@@ -15,6 +15,8 @@ from isogloss.neural.devices import pick_device
 
 def train(task: Task, condition: Condition, folder: Path) -> Trained:
     store, front = FeatureStore(task.inputs["features"]), task.inputs.get("fhvae") or task.inputs.get("bottleneck")
+    if front:
+        task.refuse_if_test_was_heard()
     matrices = Matrices(front / f"{task.system}.scp") if front else store.matrices(f"{task.system}_cmvn")
     frames = Frames(matrices, store.matrices("vad") if "fhvae" in task.inputs else None)
     condition, scored = task.within(matrices.places, condition, "features")

@@ -29,5 +29,6 @@ def train(task: Task, condition: Condition, folder: Path) -> Trained:
         backend = IvectorBackend.by_cosine(training)
     # Only with their extractor and its features can i-vectors be made for new audio.
     if is_whole := (extractor := path.with_name("model")).exists() and "features" in task.inputs:
+        task.refuse_if_test_was_heard()
         backend.save(folder / "model")
     return Trained(dict(zip(scored, backend(stacked(scored)), strict=True)), front=extractor if is_whole else None)

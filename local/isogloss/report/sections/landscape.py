@@ -9,8 +9,7 @@ from isogloss.landscape.results import Distances, Identification, LandscapeResul
 from isogloss.report.document import Block, Figure, Heading, Paragraph, Table, matrix_figure
 from isogloss.report.figures import landscape as figures
 from isogloss.report.sections.landscape_paper import paper_blocks
-from isogloss.stats.intervals import with_interval
-from isogloss.stats.results import Classification
+from isogloss.stats.intervals import Classification, with_interval
 
 _MOST_MEMBERS_SHOWN = 6
 _CLOSE = "Which varieties are close?"

@@ -2,13 +2,11 @@
 
 from pathlib import Path
 
+from isogloss.corpora.files import anchor_paths
 from isogloss.data.checks import load_data_dir
 from isogloss.data.datadir import Key
 from isogloss.data.labels import safe_ids
 from isogloss.data.sheets import write_sheet
-
-# Kaldi's paths start from the recipe's folder, which holds data/train.
-_FOLDERS_UP = 3
 
 
 def list_data_dir(corpus: Path, out: Path) -> None:
@@ -25,12 +23,3 @@ def list_data_dir(corpus: Path, out: Path) -> None:
         (kind, safe, name) for kind, ids in {"variety": variety, "group": group}.items() for name, safe in ids.items()
     ]
     write_sheet(out / "names.tsv", ("kind", "id", "name"), rows)
-
-
-def anchor_paths(tables: dict[str, dict[str, str]], data_dir: Path) -> None:
-    """Jobs run in the workdir, so a relative path is looked for from the data dir and the folders above it."""
-    for table in (tables.get(name, {}) for name in ("wav.scp", "labels.scp")):
-        for key, location in table.items():
-            if location and not location.startswith("/") and not location.endswith("|"):
-                places = (folder / location for folder in [data_dir, *data_dir.parents[:_FOLDERS_UP]])
-                table[key] = str(next(filter(Path.is_file, places), data_dir / location))
