@@ -14,5 +14,7 @@ done
 if $current; then exit 0; fi
 
 echo "Setting up $PWD/.venv (once; a few minutes)" >&2
-python3 utils/bootstrap.py "$@"
+# Within the checkout, pyenv's python3 would insist on the version that is yet to be installed.
+python=$(cd / && python3 -c 'import sys; print(sys.executable)')
+"$python" utils/bootstrap.py "$@"
 for part in base "$@"; do echo "$wanted" >".venv/isogloss-$part"; done

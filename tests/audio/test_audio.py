@@ -34,7 +34,7 @@ def test_a_segment_may_name_its_channel(tmp_path):
 def test_real_sphere_equals_its_wav(real_data):
     sphere = next((real_data / "timit_nltk_sample").rglob("sa1.sph"))
     with Recording(sphere) as first, Recording(sphere.with_suffix(".wav")) as second:
-        np.testing.assert_array_equal(first.read(0, 1), second.read(0, 1))
+        np.testing.assert_array_equal(first.read(0, first.duration), second.read(0, second.duration))
 
 
 @pytest.mark.parametrize("suffix", ["wav", "flac", "mp3"])

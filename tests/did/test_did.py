@@ -14,6 +14,7 @@ from sklearn.preprocessing import Normalizer, StandardScaler
 from sklearn.svm import LinearSVC
 
 from helpers import RATE, isogloss, recipe_script, results, table, write_audio, write_files
+from isogloss import api
 from isogloss.data.datadir import DataDir
 from isogloss.did.conditions import Conditions
 from isogloss.did.scorer import Scorer
@@ -116,12 +117,22 @@ def test_both_back_ends_match_scikit_learns_on_the_same_folds_of_the_real_dev_iv
 
 
 @pytest.mark.parametrize("system", ["mfcc", "z1"])
-def test_identify_gives_the_scores_of_the_run(finished_demo, system):
+def test_identify_gives_the_scores_of_the_run(finished_demo, system, tmp_path):
     folder, audio = finished_demo / "exp" / "did" / "rich" / system, table(finished_demo / "dump/channel/data/wav.scp")
     utterances = list(table(finished_demo / "data" / "test" / "utt2spk"))[:3]
-    lines = isogloss("identify", "--equal-priors", folder / "model", *map(audio.get, utterances)).stdout.splitlines()
-    expected = softmax(read_score_rows(folder / "scores", utterances), axis=1).max(1)
-    np.testing.assert_allclose([float(line.split("\t")[2]) for line in lines], expected, atol=2e-4)
+
+    def check(model, scores):
+        found = api.identify(model, list(map(audio.get, utterances)), equal_priors=True)
+        expected = softmax(read_score_rows(folder / scores, utterances), axis=1)
+        np.testing.assert_allclose([list(one.values()) for one in found], expected, atol=2e-4)
+        return expected
+
+    check(folder / "model", "scores")
+    # Calibration can flatten so weak a system, and then hides what it said.
+    raw = shutil.copytree(folder / "model", tmp_path / "model")
+    about = json.loads((raw / "model.json").read_text()) | {"calibration": [{system: 1}, [0] * 5]}
+    (raw / "model.json").write_text(json.dumps(about))
+    assert np.ptp(check(raw, "test.raw_scores")) > 0.01
 
 
 def test_score_gives_the_figures_of_the_report(finished_demo):
@@ -230,11 +241,15 @@ def test_mgb3_runs_every_system_and_the_test_set_steers_none(small_mgb3, tiny_en
         assert isogloss("identify", moved, new).stdout.split("\t")[1] == "LAV"
 
     def learnt():
-        return {path: path.read_bytes() for path in work.glob("exp/did/*/*/held_out.raw_scores")}
+        paths = work.glob("exp/did/*/*/held_out.raw_scores")
+        return {path: np.loadtxt(path, str, skiprows=1)[:, 1:].astype(float) for path in paths}
 
     before, reference = learnt(), small_mgb3 / "data/test.MGB3/reference"
     reference.write_text(reference.read_text().replace(" 1\n", " 2\n"))
     for seed, path in enumerate(sorted((small_mgb3 / "wav" / "test.MGB3").iterdir())):
         write_audio(path, chirps(0, seed))
     isogloss(*words)
-    assert learnt() == before and len(before) == 18
+    assert (after := learnt()).keys() == before.keys() and len(before) == 18
+    for path, scores in before.items():
+        # Kaldi's threads add up in any order, which moves the last digit.
+        np.testing.assert_allclose(after[path], scores, rtol=0, atol=1e-6 * ("ivector" in path.parent.name))

@@ -48,7 +48,11 @@ def test_kaldi_reads_the_archives(embedded, kaldi):
 
 
 def test_a_rerun_does_nothing(embedded):
-    assert "up to date" in isogloss(*embedded[1], "--pooling", "mean,std").stderr
+    def files():
+        return {path: path.stat().st_mtime_ns for path in embedded[0].rglob("*")}
+
+    before = files()
+    assert "up to date" in isogloss(*embedded[1], "--pooling", "mean,std").stderr and files() == before
 
 
 def test_many_failures_fail_the_command(tmp_path, tiny_encoder):

@@ -35,14 +35,16 @@ def reference_states(model, clip):
 def test_every_layer_and_pooling_equals_transformers(architecture, tmp_path):
     model = transformers.AutoModel.from_pretrained(tiny_checkpoint(architecture, tmp_path)).eval()
     neurons = []
-    model.encoder.layers[1].feed_forward.output_dense.register_forward_pre_hook(lambda _, x: neurons.append(x[0][0]))
+    for block in model.encoder.layers:
+        block.feed_forward.output_dense.register_forward_pre_hook(lambda _, x: neurons.append(x[0][0]))
     clips = [noise(seconds, seed) for seed, seconds in enumerate([0.025, 1.3, 0.31, 1.3, 0.045, 7.01])]
     for clip, ours in zip(clips, embedder(tmp_path, "fp32").run(clips), strict=True):
         for layer, state in enumerate(reference_states(model, clip)):
             assert ours.frames == len(state)
             for name, pool in POOLINGS.items():
                 np.testing.assert_allclose(ours.vectors[View(layer, name)], pool(state, axis=0), atol=2e-3)
-        np.testing.assert_allclose(ours.vectors[View(2, "neurons")], neurons[-1].mean(0), atol=2e-3)
+        for layer, inside in enumerate(neurons[-3:], start=1):
+            np.testing.assert_allclose(ours.vectors[View(layer, "neurons")], inside.mean(0), atol=2e-3)
 
 
 @pytest.mark.parametrize("seconds", [0.025, 0.51, 30])

@@ -129,7 +129,9 @@ def test_too_few_or_unknown_speakers_support_no_finding(tmp_path):
     default = analyse(tmp_path)["default"]
     assert (default["findings"], default["thin_varieties"]) == ([], ["plain"])
     write_files(tmp_path, {"utt2spk": "".join(f"{name} {name}\n" for name in table(tmp_path / "utt2spk"))})
-    assert "names no speakers" in analyse(tmp_path)["untested"]
+    unknown = analyse(tmp_path)
+    assert "names no speakers" in unknown["untested"] and unknown["default"] is None
+    assert sheet(tmp_path / "out" / "findings.tsv") == []
 
 
 def test_bad_input_is_named_and_missing_utterances_are_listed(tmp_path):

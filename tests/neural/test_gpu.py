@@ -47,7 +47,8 @@ def test_the_kernels_equal_torchs_operators(architecture, tmp_path, monkeypatch)
 @pytest.mark.slow
 def test_the_kernels_compile_for_ampere_and_hopper(tmp_path):
     pytest.importorskip("triton")
-    script, environment = Path(__file__).with_name("compile_kernels.py"), os.environ | {"TRITON_INTERPRET": "0"}
+    script = Path(__file__).with_name("compile_kernels.py")
+    environment = os.environ | {"TRITON_INTERPRET": "0", "PYTHONPATH": str(script.parents[1])}
     names, shared = zip(
         *map(str.split, command(sys.executable, script, tmp_path, env=environment).stdout.splitlines()), strict=True
     )

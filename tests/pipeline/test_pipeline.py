@@ -1,5 +1,6 @@
 import fcntl
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -15,7 +16,11 @@ FINGERPRINT = {"settings": {}, "inputs": {"data": "1"}, "code": "1"}
 
 
 def test_a_run_leaves_what_the_docs_promise(finished_demo):
-    for name in ("report.html", "RESULTS.md", "landscape/model/model.json", "mismatch/findings.tsv", "log/embed.1.log"):
+    rows = re.findall(r"^\| \d+ .*\|(.*)\|$", (ROOT / "docs/stages.md").read_text(), re.MULTILINE)
+    promised = {path for row in rows for path in re.findall(r"`((?:data|dump|exp|downloads)/[\w./]*)`", row)}
+    # The small demo has no systems that need these two.
+    assert {path for path in promised if not (finished_demo / path).exists()} == {"exp/bottleneck/", "exp/ivectors/"}
+    for name in ("landscape/model/model.json", "mismatch/findings.tsv", "recognize/results.json", "log/embed.1.log"):
         assert (finished_demo / "exp" / name).stat().st_size
     provenance = results(finished_demo)["landscape"]["provenance"]
     assert provenance["settings"]["landscape"]["landscape"]["folds"] == 3
@@ -38,11 +43,11 @@ def test_a_run_killed_in_every_stage_ends_as_an_unbroken_one(finished_demo, smal
         "data": "data/.partial.data/.scratch/listed/utt2spk",
         "embed": "dump/embed/.partial.embed/.scratch/*/[0-9]",
         "landscape": "exp/landscape/.partial.landscape/skipped",
-        "g2p": "exp/log/g2p.log",
+        "g2p": "exp/g2p/.partial.g2p*/.begun",
         "train_recognizer": "exp/recognizer/.partial.train_recognizer/.scratch/epochs/3epoch.pth",
         "recognize": "exp/recognize/analysis/.partial.recognize/.scratch/*/0",
         "mismatch": "exp/mismatch/.partial.mismatch/dropped",
-        "align": "exp/log/align.1.log",
+        "align": "exp/align/.partial.align/.begun",
         "quinphones": "dump/quinphones/.partial.quinphones/.scratch/0/*/0",
         "probe": "exp/probe/.partial.probe/default.tsv",
         "channel": "dump/channel/.partial.channel/audio/*.flac",
@@ -50,7 +55,7 @@ def test_a_run_killed_in_every_stage_ends_as_an_unbroken_one(finished_demo, smal
         "fhvae": "exp/fhvae/.partial.fhvae/.scratch/epochs/2epoch.pth",
         "train_did": "exp/did/.partial.train_did.mfcc/.scratch/shards/1",
         "score_did": "exp/did/.partial.score_did/left_out",
-        "report": "exp/log/report.log",
+        "report": "exp/.partial.report/.begun",
     }
     for stage, pattern in signs_of_work.items():
         run = subprocess.Popen(words, start_new_session=True, stderr=subprocess.DEVNULL)

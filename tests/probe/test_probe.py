@@ -137,7 +137,9 @@ def test_the_command_lists_missing_vectors_and_writes_both_protocols(tmp_path):
     assert list(table(tmp_path / "out" / "dropped")) == ["c0000000"]
     found = json.loads((tmp_path / "out" / "results.json").read_text())
     assert found["default"]["groups"]["variety"]["score"]["low"] > 0.3
-    assert len((tmp_path / "out" / "paper.tsv").read_text().splitlines()) == 1 + len(found["paper"]["features"]) > 5
+    for protocol in ("default", "paper"):
+        rows = (tmp_path / "out" / f"{protocol}.tsv").read_text().splitlines()
+        assert len(rows) == 1 + len(found[protocol]["features"]) > 5
 
 
 @pytest.mark.parametrize("line", ["touch ran |", "absent.ark:2", "a.ark:13", "a.ark:21", "a.ark:33"])

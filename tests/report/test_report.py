@@ -76,24 +76,9 @@ def with_findings(finished_demo, tmp_path_factory):
         said.setdefault(line.split()[0], []).append(line.split()[4])
     (decoded / "text").write_text("".join(f"{name} {' '.join(phones)}\n" for name, phones in said.items()))
     sets = work / "exp/g2p"
-    files = (
-        sets / "analysis",
-        sets / "analysis/phones",
-        decoded / "text",
-        work / "exp/mismatch",
-        "--ctm",
-        decoded / "ctm",
-    )
-    run_here(
-        "mismatch",
-        *files,
-        "--ctm",
-        decoded / "ctm",
-        "--sets",
-        sets / "results.json",
-        "--recognizer",
-        work / "exp/recognize/results.json",
-    )
+    files = sets / "analysis", sets / "analysis/phones", decoded / "text", work / "exp/mismatch"
+    earlier = "--sets", sets / "results.json", "--recognizer", work / "exp/recognize/results.json"
+    run_here("mismatch", *files, "--ctm", decoded / "ctm", *earlier)
     for path in work.glob("exp/*/results.json"):
         text = path.read_text().replace("north_hill", SCRIPT).replace("south_vale", FORMULA)
         path.write_text(text.replace(f"-{SCRIPT}-", "-north_hill-").replace(f"-{FORMULA}-", "-south_vale-"))

@@ -34,6 +34,8 @@ class Prepare(Step):
             self.record(f"{role}_folder", folder.resolve() if folder else "")
             if folder:
                 self.inputs.corpus(role, folder)
+        # A Kaldi data dir's audio lies elsewhere.
+        self.inputs.listed_files("corpus", self.corpus / "wav.scp")
         # data.sh may be any program, so all of local/ counts, but for what only the other scripts use.
         self.inputs.consulted(self.local)
         others = sources_of([self.local / "download.sh", self.local / "fixture.py"])
