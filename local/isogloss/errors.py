@@ -1,5 +1,6 @@
 """Errors that users can act on, and how commands show them: without a traceback."""
 
+import gc
 import logging
 import signal
 import sys
@@ -45,4 +46,7 @@ def run_command(command: Callable[[], int | None]) -> NoReturn:
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         log.error("%s%s. Fix that and run the command again.", place, error.strerror or error)
+    finally:
+        # Else Python takes up to a second to collect torch's objects as it exits.
+        gc.freeze()
     sys.exit(1)

@@ -249,7 +249,8 @@ def test_mgb3_runs_every_system_and_the_test_set_steers_none(small_mgb3, tiny_en
     for seed, path in enumerate(sorted((small_mgb3 / "wav" / "test.MGB3").iterdir())):
         write_audio(path, chirps(0, seed))
     isogloss(*words)
-    assert (after := learnt()).keys() == before.keys() and len(before) == 18
+    after = learnt()
+    assert after.keys() == before.keys() and len(before) == 18
     for path, scores in before.items():
         # Kaldi's threads add up in any order, which moves the last digit.
         np.testing.assert_allclose(after[path], scores, rtol=0, atol=1e-6 * ("ivector" in path.parent.name))
