@@ -72,7 +72,8 @@ if stage 6 recognize "$(needs mismatch)" "$no_sets"; then
       isogloss recognize "$recognizer" exp/g2p/test exp/recognize/test --canonical exp/g2p/test/phones \
       --reuse exp/recognize/analysis "${posteriors[@]}" "${sharded[@]}"
   fi
-  now ln -sfn "$scored/results.json" exp/recognize/results.json
+  link=exp/recognize/results.json
+  [[ $(readlink "$link") == "$scored/results.json" ]] || now ln -sfn "$scored/results.json" "$link"
 fi
 
 if stage 7 mismatch "$(needs mismatch)" "$no_sets"; then

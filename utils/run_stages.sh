@@ -58,7 +58,7 @@ if [[ -n ${ISOGLOSS_ROOT:-} ]]; then "$ISOGLOSS_ROOT/utils/setup.sh"; fi
 draft=$(mktemp -d)
 trap 'rm -rf "$draft"' EXIT
 declare -A setting off
-named=() is_old_or_moved=false
+named=() up_to_date=() is_old_or_moved=false
 resolved=$(isogloss configure "$draft" --recipe="$recipe" --corpus="$corpus" --standard-corpus="$standard_corpus" \
   --workdir="$workdir" --analyses="$analyses" --encoder="$encoder" --conf="$conf" "${set[@]/#/--set=}" \
   "${unset[@]/#/--unset=}" --nj="$nj" --ngpu="$ngpu" --num-nodes="$num_nodes" --cmd="$cmd")
@@ -92,18 +92,21 @@ has() {
 }
 
 # now COMMAND...: plain shell, which must not run while the commands are only listed.
-now() { $listing || "$@"; }
+now() { $listing || { up_to_date=() && "$@"; }; }
 
 list() { printf '%s\0' "$current" "$@" $'\036' >&3; }
 
 # submit [OPTION...] -- [JOB=1:N] LOG COMMAND...: run the command if its output is not up to date.
 submit() {
-  if ! $listing; then
+  if $listing; then
+    while [[ $1 != -- ]]; do shift; done
+    list run "${@:2}"
+  elif [[ -n ${up_to_date[0]:-} ]]; then
+    echo "${up_to_date[0]}: up to date" >&2
+    up_to_date=("${up_to_date[@]:1}")
+  else
     isogloss submit --stage "$current" --force "$force" --cmd "$cmd" --ngpu "$ngpu" "$@"
-    return
   fi
-  while [[ $1 != -- ]]; do shift; done
-  list run "${@:2}"
 }
 
 # Light work, which is not worth a place in a queue; work on CPUs; on a GPU each; on all GPUs of a node; of all nodes.
@@ -128,14 +131,15 @@ if ! $dry_run && [[ -d $workdir/exp ]]; then
 fi
 
 if [[ -d $workdir ]]; then cd "$workdir"; else cd "$draft"; fi
-listing=true config=$draft/run.yaml
+listing=true config=exp/run.yaml
+cmp -s "$config" "$draft/run.yaml" || config=$draft/run.yaml
 # shellcheck source=utils/pipeline.sh
 source "$root/utils/pipeline.sh" 3>"$draft/commands"
-if $dry_run || ((stage > 0)); then
-  isogloss plan "$draft/commands" --workdir "$workdir" --stage "$stage" --force "$force" --forecast "$dry_run" \
-    "${named[@]/#/--named=}"
-fi
-if $dry_run; then exit 0; fi
+planned=$(isogloss plan "$draft/commands" --workdir "$workdir" --stage "$stage" --force "$force" \
+  --forecast "$dry_run" "${named[@]/#/--named=}")
+if $dry_run; then echo "$planned" && exit; fi
+# The commands before the first that may be due, which need no Python each to tell so.
+mapfile -t up_to_date <<<"$planned"
 
 $is_locked || lock_workdir
 cd "$workdir"

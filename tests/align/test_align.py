@@ -41,6 +41,7 @@ def test_mfa_finds_the_demos_planted_boundaries(kaldi, finished_demo, tmp_path, 
     assert error["median_ms"] < 30
 
 
+@pytest.mark.slow
 def test_austrian_runs_from_hts_labels_to_a_report(tmp_path, tiny_encoder):
     corpus, generator, rows = tmp_path / "corpus", np.random.default_rng(0), ["Folder;Speaker;Variety;Sex;Files"]
     for speaker, variety in [("ana", "GOI"), ("ana", "SAG"), ("bo", "GOI"), ("cy", "SAG"), ("di", "SAG")]:

@@ -3,6 +3,7 @@
 import json
 import unicodedata
 
+import pytest
 import soundfile
 
 from helpers import isogloss, noise, recipe_script, results, table, write_audio, write_files
@@ -24,6 +25,7 @@ def test_timit_in_the_ldc_layout_keeps_its_test_set_and_trains_on_no_sa_sentence
     assert table(out / "data" / "test" / "spk2utt") == {"mccc0": "mccc0-sa1 mccc0-sx5"}
 
 
+@pytest.mark.slow
 def test_aihub_runs_from_its_labels_to_a_report(finished_demo, tmp_path):
     corpus, model = tmp_path / "corpus", finished_demo / "exp" / "recognizer" / "model"
     speech = soundfile.read(next((finished_demo / "downloads" / "wav").iterdir()))[0]

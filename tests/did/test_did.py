@@ -197,7 +197,7 @@ def test_mgb3_without_audio_uses_words_and_released_ivectors(small_mgb3, tmp_pat
         assert poor["systems"][system]["paper"]["all"]["accuracy"]["value"] == 100
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_mgb3_runs_every_system_and_the_test_set_steers_none(small_mgb3, tiny_encoder, kaldi, tmp_path):
     small = {
         "embed": {"layers": [1], "snippet_seconds": 1},

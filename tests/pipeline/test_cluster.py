@@ -71,7 +71,7 @@ def test_local_jobs_never_outnumber_the_cores(tmp_path):
     assert {log.read_text().split("\n")[2] for log in (tmp_path / "log").iterdir()} == {"1"}
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_any_number_of_jobs_and_any_launcher_give_one_result(words, slurm, tmp_path):
     (own := write_files(tmp_path, {"run.pl": OWN_LAUNCHER}) / "run.pl").chmod(0o755)
     words += ["--analyses", "did", "--set", "did.systems=mfcc,encoder", "--set", "did.network.epochs=2"]

@@ -25,6 +25,7 @@ def test_a_run_leaves_what_the_docs_promise(finished_demo):
     provenance = results(finished_demo)["landscape"]["provenance"]
     assert provenance["settings"]["landscape"]["landscape"]["folds"] == 3
     assert "torch" in provenance["versions"]["embed"]
+    assert str(finished_demo) not in (finished_demo / "exp" / "results.json").read_text()
     assert "synthetic speech" in (finished_demo / "exp" / "RESULTS.md").read_text()
     command(ROOT / "utils" / "validate_data_dir.sh", "--no-feats", finished_demo / "data" / "train")
 

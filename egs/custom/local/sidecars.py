@@ -6,10 +6,11 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
+from elan import read_elan
 from item import Item
 
 from isogloss.data.labels import label_id
-from isogloss.data.tiers import PHONE_TIER, WORD_TIER, Tier, read_elan, read_textgrid
+from isogloss.data.tiers import PHONE_TIER, WORD_TIER, Tier, read_textgrid
 from isogloss.errors import IsoglossError
 from isogloss.runtime.text import read_text
 

@@ -100,8 +100,7 @@ def _plan(options: Namespace) -> None:
 
     plan = Plan(options.listing, options.stage, options.force)
     plan.check_earlier_stages(options.named, options.workdir)
-    if options.forecast:
-        print(*plan.forecast(), sep="\n")
+    print(*(plan.forecast() if options.forecast else plan.first_known_current()), sep="\n")
 
 
 def _submit(options: Namespace) -> int:

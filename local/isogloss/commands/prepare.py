@@ -6,6 +6,7 @@ Example:
   isogloss prepare custom /data/mine data
 """
 
+import os
 import shutil
 from pathlib import Path
 
@@ -31,7 +32,9 @@ class Prepare(Step):
         self.setting("synthetic", bool)
         self.record("recipe", self.local.parent.name)
         for role, folder in {"corpus": self.corpus, "standard_corpus": self.standard_corpus}.items():
-            self.record(f"{role}_folder", folder.resolve() if folder else "")
+            # The downloads are named from within the workdir, so that results do not depend on where that is.
+            place = folder and (folder.resolve() if folder.is_absolute() else os.path.relpath(folder, self.out.parent))
+            self.record(f"{role}_folder", place or "")
             if folder:
                 self.inputs.corpus(role, folder)
         # A Kaldi data dir's audio lies elsewhere.

@@ -41,8 +41,6 @@ def _upgrade(stamp: Stamp, path: Path, workdir: Path, memory: Memory) -> None:
     if path.name == ".download.json" and Path(memory["recipe"]).name == memory["recipe"]:
         # A corpus is not fetched again for an upgrade.
         stamp["fingerprint"]["code"] = code_digest([find_recipe(memory["recipe"]) / "local" / "download.sh"])
-    if (settings := stamp["fingerprint"]["settings"]).get("corpus_folder") == "downloads":
-        settings["corpus_folder"] = f"{memory['workdir']}/downloads"
     parts: dict[Path, Stamp] = {}
     for name, written in stamp["files"].items():
         folder, step = _new_owner(path.stem[1:], Path(name))

@@ -31,15 +31,18 @@ class Line:
     def __str__(self) -> str:
         return f"stage {self.stage} {self.name}"
 
+    def is_known_current(self) -> bool:
+        return not self._force and bool(known_current(self._arguments))
+
     def note_if_current(self) -> None:
-        if not known_current(self._arguments):
+        if not self.is_known_current():
             commands.note_if_current(self._arguments)
 
     def why_due(self) -> str | None:
         """Any other program has no stamp, and always runs."""
         if not self._arguments:
             return "it keeps no stamp"
-        if not self._force and known_current(self._arguments):
+        if self.is_known_current():
             return None
         due = {step.name.partition(".")[2]: reason for step in self.steps if (reason := step.why_due())}
         if len(due) == len(self.steps) or not due:

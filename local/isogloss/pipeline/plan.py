@@ -1,5 +1,6 @@
 """The forecast of --dry-run, and the check of the stages before --stage. What a step relies on shows in its paths."""
 
+import itertools
 import logging
 import os
 from collections.abc import Collection, Iterator, Sequence
@@ -24,6 +25,10 @@ class Plan:
             off = "stage {} {}: off ({})"
             self._entries.append(Line(int(stage), words, is_forced) if kind == "run" else off.format(stage, *words))
         self._lines = [entry for entry in self._entries if isinstance(entry, Line)]
+        self._selected = [line for line in self._lines if line.stage >= first_stage]
+
+    def first_known_current(self) -> Iterator[Line]:
+        return itertools.takewhile(Line.is_known_current, self._selected)
 
     def forecast(self) -> Iterator[str]:
         due: list[Line] = []
@@ -31,18 +36,20 @@ class Plan:
             if isinstance(line, str):
                 yield line
             elif line.stage >= self._first:
-                waits = " or ".join(source.name for source in self._sources(line) if source in due)
-                reason = line.why_due() or (waits and f"if the output of {waits} changes")
+                if not (reason := line.why_due()) and due:
+                    waits = " or ".join(source.name for source in self._sources(line) if source in due)
+                    reason = waits and f"if the output of {waits} changes"
                 due += [line] * bool(reason)
                 yield f"{line}: would run ({reason})" if reason else f"{line}: up to date"
 
     def check_earlier_stages(self, named: Collection[str], workdir: Path) -> None:
         """They must have left output that belongs together, and that agrees with the `named` settings."""
-        selected = [line for line in self._lines if line.stage >= self._first]
-        needed = set(selected)
+        if self._selected == self._lines:
+            return
+        needed = set(self._selected)
         for line in reversed(self._lines):
             needed.update(self._sources(line) if line in needed else ())
-        read = {_real(path) for line in selected for step in line.steps for path in step.inputs.files.values()}
+        read = {_real(path) for line in self._selected for step in line.steps for path in step.inputs.files.values()}
         for line in (line for line in self._lines if line in needed and line.stage < self._first):
             if problem := next(self._problems(line, named, read, workdir), None):
                 raise IsoglossError(f"{problem}. Run again with --stage {line.stage}.")
