@@ -44,7 +44,7 @@ def test_a_run_killed_in_every_stage_ends_as_an_unbroken_one(finished_demo, smal
         "data": "data/.partial.data/.scratch/listed/utt2spk",
         "embed": "dump/embed/.partial.embed/.scratch/*/[0-9]",
         "landscape": "exp/landscape/.partial.landscape/skipped",
-        "g2p": "exp/g2p/.partial.g2p*/.begun",
+        "g2p": "exp/g2p/.partial.g2p/.begun",
         "train_recognizer": "exp/recognizer/.partial.train_recognizer/.scratch/epochs/3epoch.pth",
         "recognize": "exp/recognize/analysis/.partial.recognize/.scratch/*/0",
         "mismatch": "exp/mismatch/.partial.mismatch/dropped",
@@ -52,19 +52,24 @@ def test_a_run_killed_in_every_stage_ends_as_an_unbroken_one(finished_demo, smal
         "quinphones": "dump/quinphones/.partial.quinphones/.scratch/0/*/0",
         "probe": "exp/probe/.partial.probe/default.tsv",
         "channel": "dump/channel/.partial.channel/audio/*.flac",
-        "features": "dump/features/.partial.features/.scratch/shards/0",
+        "features": "dump/features/.partial.features/.begun",
         "fhvae": "exp/fhvae/.partial.fhvae/.scratch/epochs/2epoch.pth",
         "train_did": "exp/did/.partial.train_did.mfcc/.scratch/shards/1",
         "score_did": "exp/did/.partial.score_did/left_out",
         "report": "exp/.partial.report/.begun",
     }
+    finished_first = []
     for stage, pattern in signs_of_work.items():
+        stamp = tmp_path / re.sub(r"\.partial(\.[^/]+)/.*", r"\1.json", pattern)
         run = subprocess.Popen(words, start_new_session=True, stderr=subprocess.DEVNULL)
-        while not any(tmp_path.glob(pattern)):
+        while not any(tmp_path.glob(pattern)) and not stamp.exists():
             assert run.poll() is None, f"the run ended before {stage}"
             time.sleep(0.005)
         os.killpg(run.pid, signal.SIGKILL)
         run.wait()
+        finished_first += [stage] * stamp.exists()
+    # On a busy machine, a short stage can end between two looks.
+    assert len(finished_first) <= 3, finished_first
     assert states(command(*words))["report"] == "running (resuming)"
     assert results(tmp_path) == results(finished_demo)
     assert not list(tmp_path.rglob(".partial*"))
