@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import soxr
 
+from isogloss.audio.cleaning import Cleaning
 from isogloss.audio.copies import Source, keep, open_source
 from isogloss.audio.recording import SAMPLE_RATE, AudioError, Recording
 from isogloss.data.datadir import DataDir
@@ -30,10 +31,11 @@ class AudioSegment(NamedTuple):
     """Above 1 it is played faster and higher, as a tape would be."""
     copies: Path | None = None
     """Where decoded copies of recordings are kept."""
+    cleaning: Cleaning | None = None
 
     @property
     def seconds(self) -> float:
-        return self.end - self.start
+        return self.cleaning.seconds if self.cleaning else self.end - self.start
 
     @property
     def source(self) -> Source:
@@ -41,6 +43,8 @@ class AudioSegment(NamedTuple):
 
     def cut(self, parts: int, seconds: float | None = None) -> list[AudioSegment]:
         """Consecutive parts that last `seconds` each, or share the whole equally."""
+        if parts == 1 and not seconds:
+            return [self]
         step = seconds or self.seconds / parts
         edges = [self.start + index * step for index in range(parts + 1)]
         return [self._replace(start=edges[index], end=edges[index + 1]) for index in range(parts)]
@@ -135,6 +139,8 @@ class SegmentReader:
             self._by_channel[segment.channel] = open_source(segment.source)
         recording, channel = self._by_channel[segment.channel]
         samples = recording.read(segment.start, segment.end, channel)
+        if segment.cleaning:
+            samples = segment.cleaning(samples)
         if segment.speed != 1:
             samples = soxr.resample(samples, SAMPLE_RATE * segment.speed, SAMPLE_RATE)
         # Rounding to whole samples at two rates can cost the shortest clips a sample or two.

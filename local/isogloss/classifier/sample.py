@@ -53,6 +53,8 @@ class Sample:
         owners = (data["utt2lang"], data["utt2spk"], data.owners(Key.RECORDING), independent_units(data))
         variety, speaker, recording, unit = (Labels.of([owner[name] for name in utterances]) for owner in owners)
         seconds = np.array([(segment.end or 0) - segment.start for segment in map(snippets.segment, names)])
+        if "utt2dur" in snippets:
+            seconds = np.array([float(snippets["utt2dur"][name]) for name in names])
         speech = np.array([float(snippets["utt2speech"][name]) for name in names])
         groups = data.tables.get("lang2group", {})
         return cls(np.array(rows), np.array(names), seconds, speech, variety, speaker, recording, unit, groups)

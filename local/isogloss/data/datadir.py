@@ -22,13 +22,16 @@ class Key(StrEnum):
 _UTTERANCE_FILES = (
     *("utt2spk", "segments", "text", "utt2lang", "utt2dur", "utt2uniq", "utt2num_frames", "utt2speech"),
     *("phones", "labels.scp", "utt2accent", "utt2split", "utt2source", "utt2place", "feats.scp", "vad.scp"),
+    *("utt2session", "utt2voice"),
 )
 STANDARD_FILES: dict[str, Key] = {
     **dict.fromkeys(_UTTERANCE_FILES, Key.UTTERANCE),
-    **dict.fromkeys(("spk2gender", "cmvn.scp"), Key.SPEAKER),
+    **dict.fromkeys(("spk2gender", "spk2sex", "spk2age", "cmvn.scp"), Key.SPEAKER),
     **dict.fromkeys(("wav.scp", "reco2dur", "reco2file_and_channel"), Key.RECORDING),
     "lang2group": Key.VARIETY,
 }
+SOUNDS_FILE = "sounds.safetensors"
+"""What stage 1 measured in the audio of data/all."""
 INVERSES = {"spk2utt": "utt2spk", "lang2utt": "utt2lang"}
 
 

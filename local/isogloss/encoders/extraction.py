@@ -72,14 +72,17 @@ class Extraction:
         windows = (Window(utterance, part) for utterance in fresh for part in _within_reach(segments[utterance]))
         self._shards = shards_of(windows, reuse.scratch_for(scratch, fresh))
 
-    def compute(self, job: Job) -> None:
+    def compute(self, job: Job, embedder: Embedder | None = None) -> Embedder | None:
+        """Gives the embedder, if it had to load one, for another extraction of the same views to take."""
         log.info("Embedding %d clips, and keeping %d", len(self._signatures) - len(self._kept), len(self._kept))
         if self._shards.items:
             from isogloss.encoders.embedder import Embedder
             from isogloss.neural.devices import pick_device
 
-            embedder = Embedder(self._checkpoint, self._views, self._precision, pick_device(job.gpus, job.number))
+            device = pick_device(job.gpus, job.number)
+            embedder = embedder or Embedder(self._checkpoint, self._views, self._precision, device)
             encode(self._shards, embedder, functools.partial(self._save, embedder), "embedding", job)
+        return embedder
 
     def write_arks(self, folder: Path, home: Path, **described: object) -> Extracted:
         """One ark and scp a view, in key order, and embeddings.json. `home` is where `folder`'s files will end up."""

@@ -16,6 +16,8 @@ from isogloss.runtime.text import read_record
 
 WHOLE_UTTERANCES = "utterances"
 """Where the tables of the clips lie, if these are not snippets."""
+CLEANED = "cleaned"
+"""A store within the store, of the speech without its pauses, level, colour and bandwidth."""
 
 
 class StoreDescription(TypedDict):
@@ -23,6 +25,8 @@ class StoreDescription(TypedDict):
     views: list[tuple[int, str]]
     precisions: list[str]
     snippet_seconds: NotRequired[float]
+    band: NotRequired[tuple[float, float]]
+    """The frequencies that cleaned speech kept."""
     usual_view: NotRequired[tuple[int, str]]
 
 
@@ -42,6 +46,15 @@ class Store:
             if (folder / "utt2uniq").exists():
                 return DataDir.read(folder)
         raise IsoglossError(f"{self.folder} does not list its clips. Make it again with `isogloss embed`.")
+
+    @property
+    def holds_recorded(self) -> bool:
+        return (self.folder / "embeddings.json").exists()
+
+    @property
+    def cleanest(self) -> Store:
+        """That of the cleaned speech, where there is one."""
+        return Store(self.folder / CLEANED) if (self.folder / CLEANED / "embeddings.json").exists() else self
 
     @property
     def views(self) -> list[View]:

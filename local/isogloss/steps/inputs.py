@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from isogloss.encoders.checkpoint import Checkpoint
 
 TIME_TABLES = ("wav.scp", "segments", "utt2dur", "reco2dur")
-LABEL_TABLES = ("utt2spk", "utt2lang", "utt2source", "wav.scp", "segments")
-"""With those that tell which speakers share a recording."""
+LABEL_TABLES = ("utt2spk", "utt2lang", "utt2source", "utt2voice", "wav.scp", "segments")
+"""With those that tell which speakers share a recording or a voice."""
 
 
 class Inputs:
@@ -46,8 +46,8 @@ class Inputs:
 
     def embeddings(self, role: str, folder: Path) -> None:
         """A folder that `isogloss embed` or `quinphones` wrote."""
-        tables = ("**/embeddings.json", "**/segments", "**/utt2uniq", "**/utt2speech", "**/wav.scp", "phones")
-        self.folder(role, folder, "**/layer*.ark", *tables)
+        tables = ("**/embeddings.json", "**/segments", "**/utt2uniq", "**/utt2speech", "**/utt2dur", "**/wav.scp")
+        self.folder(role, folder, "**/layer*.ark", "phones", *tables)
 
     def archive(self, role: str, scp: Path) -> None:
         """An scp, and the arks that it points into."""
