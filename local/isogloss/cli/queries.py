@@ -46,6 +46,8 @@ def _add_score(commands: Commands) -> None:
     parser.add_argument("scores", type=Path, metavar="SCORES", help=about)
     parser.add_argument("utt2lang", type=Path, metavar="UTT2LANG")
     parser.add_argument("--against", type=Path, metavar="SCORES", help="another system's, for a paired test")
+    about = "set thresholds on the scores themselves, as Kaldi does, and not on their likelihood ratios"
+    parser.add_argument("--as-given", action="store_true", help=about)
     parser.add_argument("--json", action="store_true", help="also gives the confusion matrix and the DET curve")
 
 
@@ -53,19 +55,28 @@ def _score(options: Namespace) -> None:
     """Print the accuracy, pooled EER, and minimum and actual Cavg of a dialect identifier's scores, in per cent."""
     from isogloss.did.results import figures_of
     from isogloss.did.scoring import score_file
+    from isogloss.stats.intervals import with_interval
 
-    found = score_file(options.scores, options.utt2lang, options.against)
-    figure = "{0}\t{value:.2f}\t[{low:.2f}, {high:.2f}]"
+    found = score_file(options.scores, options.utt2lang, options.against, options.as_given)
+
+    def line(name: str, value: float, low: float | None = None, high: float | None = None) -> str:
+        return "\t".join([name, *with_interval({"value": value, "low": low, "high": high}, ".2f").split(" ", 1)])
+
     values: dict[str, float] = {name: found[name] for name in ("accuracy", "eer", "min_cavg", "actual_cavg")}
-    lines = [
-        figure.format(name, value=values[name], low=low, high=high) for name, (low, high) in found["intervals"].items()
-    ]
+    lines = [line(name, values[name], *ends or ()) for name, ends in found["intervals"].items()]
     for duration, part in found["by_duration"].items():
-        lines += [figure.format(f"{name}, {duration}", **one) for name, one in figures_of(part).items()]
+        lines += [line(f"{name}, {duration}", **one) for name, one in figures_of(part).items()]
     if paired := found["against"]:
-        lines.append(figure.format(f"accuracy less the other's, p = {paired['p']:.2g}", **paired))
-    note = f"Per cent, with 95% intervals from resampling {found['resampled']}."
-    print(json.dumps(found) if options.json else "\n".join([*lines, note]))
+        name = f"accuracy less the other's, p = {paired['p']:.2g}"
+        lines.append(line(name, paired["value"], paired["low"], paired["high"]))
+    if not found["intervals"]["accuracy"]:
+        lines.append("Per cent. One speaker gives no interval.")
+    elif found["resampled"] == "speakers":
+        lines.append("Per cent, with 95% intervals over speakers.")
+    else:
+        lines.append("Per cent, with 95% intervals if all utterances are of different speakers. If not, add a utt2spk.")
+    lines.append(f"The EER and the minimum Cavg are of {found['thresholded']}.")
+    print(json.dumps(found) if options.json else "\n".join(lines))
 
 
 def _add_compare(commands: Commands) -> None:

@@ -35,7 +35,6 @@ class Recognize(Step):
         declare_maps(self, "map", self.settings.phone_map, self.settings.scoring_map if self.canonical else None)
         self.inputs.audio("data", self.data)
         if self.canonical:
-            self.seed = self.take_seed()
             self.inputs.file("canonical", self.canonical)
             self.inputs.tables("data", self.data, "utt2spk")
 
@@ -59,6 +58,6 @@ class Recognize(Step):
         said = write_transcriptions(self.utterances, self.decoding, self.settings, staging, self.out)
         if self.truth:
             speakers = self.utterances.data["utt2spk"]
-            self.results["test"] = test = error_rates(self.truth, said, speakers, self.settings, self.seed)
+            self.results["test"] = test = error_rates(self.truth, said, speakers, self.settings)
             log.info("The phone error rate is %s", with_interval(test["per"], ".1%"))
         write_json(staging / "results.json", self.results)

@@ -84,7 +84,7 @@ class _Evaluation:
                 "confusion": confusion,
                 "det": det,
                 "default": self.test_set.figures(scores),
-                "paper": self.test_set.figures(raw[name]) if name in ran else None,
+                "paper": self.test_set.figures(raw[name], as_given=True) if name in ran else None,
                 "weights": fusions[name].weights,
                 "unscored": len(read_keys(ran[name] / "unscored")) if name in ran else 0,
             }
@@ -102,11 +102,12 @@ class _Evaluation:
         held_out = sorted(condition.held_out)
         scores = {name: read_score_rows(folder / "held_out.raw_scores", held_out) for name, folder in folders.items()}
         truth = np.array([self.conditions.class_of[utterance] for utterance in held_out])
+        in_target = np.isin(held_out, self.conditions.main[0].held_out, invert=True)
         members = {name: {name: system_scores} for name, system_scores in scores.items()} | (
             {FUSION: scores} if len(scores) > 1 else {}
         )
         return {
-            name: fit_fusion(member_scores, truth, self.conditions.speakers(held_out))
+            name: fit_fusion(member_scores, truth, self.conditions.speakers(held_out), in_target)
             for name, member_scores in members.items()
         }
 

@@ -18,4 +18,5 @@ class Description(BaseModel):
     network: tuple[int, NetworkShape] | None
     """The width of its input, and its shape. An i-vector system has none."""
     calibration: Fusion
+    """It gives log posteriors for equally likely varieties."""
     log_prior: list[float]

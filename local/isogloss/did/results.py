@@ -2,7 +2,7 @@
 
 from typing import NotRequired, TypedDict, final
 
-from isogloss.stats.intervals import Estimate
+from isogloss.stats.intervals import Comparison, Estimate
 
 type Figures = dict[str, Estimate]
 """accuracy, eer, min_cavg and actual_cavg."""
@@ -19,12 +19,6 @@ class DurationFigures(TypedDict):
 class DetCurve(TypedDict):
     misses: list[float]
     false_alarms: list[float]
-
-
-class Comparison(Estimate):
-    """By how much the first system is more accurate, and the two-sided p value of that."""
-
-    p: float
 
 
 class Pair(Comparison):
@@ -86,8 +80,11 @@ class FileScores(TypedDict):
     eer: float
     min_cavg: float
     actual_cavg: float
-    intervals: dict[str, list[float]]
+    intervals: dict[str, list[float] | None]
     resampled: str
+    """The independent units: speakers, or utterances."""
+    thresholded: str
+    """What the EER, the minimum Cavg and the DET curve are of: likelihood ratios, or the scores as given."""
     utterances: int
     classes: list[str]
     confusion: list[list[int]]

@@ -67,15 +67,24 @@ class Runs:
         if condition not in conditions.main:
             shutil.rmtree(folder / "model", ignore_errors=True)
         elif trained.network or trained.front:
-            counts = np.bincount([conditions.class_of[utterance] for utterance in condition.training])
+            fitted = fit_fusion({system: raw["held_out"]}, truth, conditions.speakers(condition.held_out))
+            log_prior = self._learnt_prior(condition) * min(fitted.weights[system], 1)
             description = Description(
                 system=system,
                 varieties=varieties,
                 features=FeatureStore(task.inputs["features"]).settings,
                 network=trained.network,
-                calibration=fit_fusion({system: raw["held_out"]}, truth, conditions.speakers(condition.held_out)),
-                log_prior=np.log(counts / counts.sum()).tolist(),
+                calibration=fitted._replace(offsets=(-log_prior).tolist()),
+                log_prior=log_prior.tolist(),
             )
             write_description(folder / "model", description)
             if trained.front:
                 shutil.copytree(trained.front, folder / "model" / "front")
+
+    def _learnt_prior(self, condition: Condition) -> np.ndarray:
+        """The log prior that the scores already hold. A model keeps it apart, so that it can be left out."""
+        weights, conditions = self._task.weights(condition), self._task.conditions
+        if self._task.system == "ivector_cosine":
+            return np.zeros(len(conditions.varieties))
+        counts = np.bincount([conditions.class_of[utterance] for utterance in weights], list(weights.values()))
+        return np.log(counts / counts.sum())

@@ -9,8 +9,9 @@ import numpy as np
 from isogloss.data.datadir import DataDir
 from isogloss.data.splits import independent_units
 from isogloss.data.tables import write_table
-from isogloss.did.results import Comparison, DetCurve, DurationFigures, Figures, PartSize
+from isogloss.did.results import DetCurve, DurationFigures, Figures, PartSize
 from isogloss.did.scorer import Scorer
+from isogloss.stats.intervals import Comparison
 
 
 class Part(NamedTuple):
@@ -47,8 +48,8 @@ class ScoredSet:
         write_table(out / "left_out", self.left_out)
         write_table(out / "shared", dict.fromkeys(self.shared, ""))
 
-    def figures(self, scores: np.ndarray) -> dict[str, Figures]:
-        return {name: scorer.figures(scores[rows]) for name, (rows, scorer, _) in self.parts.items()}
+    def figures(self, scores: np.ndarray, as_given: bool = False) -> dict[str, Figures]:
+        return {name: scorer.figures(scores[rows], as_given) for name, (rows, scorer, _) in self.parts.items()}
 
     def details(self, scores: np.ndarray) -> tuple[dict[str, DurationFigures], list[list[int]], DetCurve]:
         """The figures by duration, the confusion matrix and the DET curve of the headline's part."""

@@ -1,7 +1,8 @@
 """Score files: a table with a header of class names, or Kaldi's three columns."""
 
+import csv
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,8 +13,15 @@ from isogloss.errors import IsoglossError, raise_problems
 from isogloss.runtime.text import write_lines
 
 type _Row = tuple[int, list[str]]
-type _Entry = tuple[int, str, str, str]
-"""A line's number, an utterance, a class and a score."""
+
+
+class _Entries(NamedTuple):
+    """A file's scores, one after another."""
+
+    lines: np.ndarray
+    utterances: np.ndarray
+    classes: np.ndarray
+    texts: list[str]
 
 
 class Scores(NamedTuple):
@@ -40,7 +48,7 @@ def read_score_rows(path: Path, utterances: Sequence[str]) -> np.ndarray:
 
 def read_scores(path: Path, truth: Mapping[str, str], truth_path: Path) -> Scores:
     """Every utterance of `truth` must have one finite score for every class, and nothing else may have any."""
-    rows = [(number, [key, *rest.split()]) for number, key, rest in numbered_rows(path)]
+    rows = _rows(path)
     if len(rows) < 2:
         raise IsoglossError(f"{path}:1: no scores. Give a header of class names, then `utterance scores...` lines.")
     number, first = rows[0]
@@ -50,64 +58,86 @@ def read_scores(path: Path, truth: Mapping[str, str], truth_path: Path) -> Score
     )
     if not is_kaldi and first[0] in truth:
         raise IsoglossError(f"{path}:{number}: the header is missing. Put a line of class names first.")
-    found: dict[str, dict[str, float]] = {utterance: {} for utterance in truth}
-    classes: dict[str, int] = {}
+    entries = _three_columns(path, rows, truth) if is_kaldi else _table(path, rows)
+    utterances, labels = sorted(truth), sorted(set(truth.values()))
+    row, column, values = _places(entries.utterances, utterances), _places(entries.classes, labels), _numbers(entries)
+    cell = np.where((row < 0) | (column < 0), -1, row * len(labels) + column)
+    repeated = cell >= 0
+    repeated[np.unique(cell, return_index=True)[1]] = False
     problems = []
-    for number, utterance, name, text in _three_columns(path, rows, truth) if is_kaldi else _table(path, rows):
-        classes.setdefault(name, number)
-        if utterance not in found:
-            problems.append(f"{path}:{number}: {utterance} is not in {truth_path}. Remove it, or label it.")
-        elif name in found[utterance]:
-            problems.append(f"{path}:{number}: {utterance} is scored again. Keep one of its lines.")
-        elif not (_is_number(text) and math.isfinite(float(text))):
-            problems.append(f"{path}:{number}: {text!r} is not a finite number with a decimal point. Correct it.")
+    for n in np.flatnonzero((row < 0) | repeated | ~np.isfinite(values)):
+        place, utterance = f"{path}:{entries.lines[n]}", entries.utterances[n]
+        if row[n] < 0:
+            problems.append(f"{place}: {utterance} is not in {truth_path}. Remove it, or label it.")
+        elif repeated[n]:
+            problems.append(f"{place}: {utterance} is scored again. Keep one of its lines.")
         else:
-            found[utterance][name] = float(text)
+            problems.append(f"{place}: {entries.texts[n]!r} is not a finite number with a decimal point. Correct it.")
     raise_problems(list(dict.fromkeys(problems)))
-    labels = set(truth.values())
-    unknown = [name for name in classes if name not in labels]
-    raise_problems(
-        [
-            f"{path}:{classes[name] if is_kaldi else rows[0][0]}: no utterance of {truth_path} is {name}. "
-            "Correct or remove that class."
-            for name in unknown
-        ]
-    )
+    unknown: dict[str, int] = {}
+    for n in np.flatnonzero(column < 0):
+        unknown.setdefault(entries.classes[n], entries.lines[n] if is_kaldi else number)
+    remedy = "Correct or remove that class."
+    raise_problems([f"{path}:{n}: no utterance of {truth_path} is {name}. {remedy}" for name, n in unknown.items()])
+    found = np.full((len(utterances), len(labels)), np.nan)
+    found[row, column] = values
     lacking = {
-        u: f"{u} has no score in {path} for {min(labels - given.keys())}. Add it."
-        for u, given in found.items()
-        if len(given) < len(labels)
+        utterances[n]: f"{utterances[n]} has no score in {path} for {labels[np.isnan(found[n]).argmax()]}. Add it."
+        for n in np.flatnonzero(np.isnan(found).any(1))
     }
     raise_problems(locate(truth_path, lacking))
-    return Scores(sorted(labels), np.array([[found[u][name] for name in sorted(labels)] for u in sorted(found)]))
+    return Scores(labels, found)
 
 
-def _table(path: Path, rows: list[_Row]) -> Iterator[_Entry]:
+def _rows(path: Path) -> list[_Row]:
+    """Fields are parted by spaces, or by commas if the first line's are."""
+    lines = [(number, f"{key} {rest}") for number, key, rest in numbered_rows(path)]
+    if lines and "," in lines[0][1] and len(lines[0][1].replace(", ", ",").split()) == 1:
+        return [(number, next(csv.reader([line.rstrip()], skipinitialspace=True))) for number, line in lines]
+    return [(number, line.split()) for number, line in lines]
+
+
+def _table(path: Path, rows: list[_Row]) -> _Entries:
     """The header may also name the first column."""
     (line, header), *body = rows
     classes = header[1:] if len(header) == len(body[0][1]) else header
     if len(set(classes)) < len(classes):
         raise IsoglossError(f"{path}:{line}: a class is named twice. Keep one of its columns.")
-    for number, (utterance, *scores) in body:
-        if len(scores) != len(classes):
+    for number, fields in body:
+        if (count := len(fields) - 1) != len(classes):
             raise IsoglossError(
-                f"{path}:{number}: {len(scores)} scores for {len(classes)} classes. Give one each, with spaces between."
+                f"{path}:{number}: {count} scores for {len(classes)} classes. Give one each, with spaces between."
             )
-        yield from ((number, utterance, name, score) for name, score in zip(classes, scores, strict=True))
+    return _Entries(
+        np.repeat([number for number, _ in body], len(classes)),
+        np.array([fields[0] for _, fields in body], object).repeat(len(classes)),
+        np.tile(np.array(classes, object), len(body)),
+        [text for _, fields in body for text in fields[1:]],
+    )
 
 
-def _three_columns(path: Path, rows: list[_Row], truth: Mapping[str, str]) -> Iterator[_Entry]:
+def _three_columns(path: Path, rows: list[_Row], truth: Mapping[str, str]) -> _Entries:
     """Kaldi puts the class first. The utterance first is taken too."""
+    if faulty := next((number for number, fields in rows if len(fields) != 3), None):
+        raise IsoglossError(f"{path}:{faulty}: write `class utterance score`.")
     utterance = int(sum(fields[0] in truth for _, fields in rows) <= len(rows) / 2)
-    for number, fields in rows:
-        if len(fields) != 3:
-            raise IsoglossError(f"{path}:{number}: write `class utterance score`.")
-        yield number, fields[utterance], fields[1 - utterance], fields[2]
+    utterances, classes = (np.array([fields[n] for _, fields in rows], object) for n in (utterance, 1 - utterance))
+    return _Entries(np.array([number for number, _ in rows]), utterances, classes, [fields[2] for _, fields in rows])
 
 
-def _is_number(text: str) -> bool:
-    try:
-        float(text)
-    except ValueError:
-        return False
-    return True
+def _places(names: np.ndarray, known: list[str]) -> np.ndarray:
+    """Each name's place among the known ones, or -1."""
+    place = {name: number for number, name in enumerate(known)}
+    return np.array([place.get(name, -1) for name in names.tolist()], int)
+
+
+def _numbers(entries: _Entries) -> np.ndarray:
+    """NaN stands for a text that is no number."""
+
+    def number(text: str) -> float:
+        try:
+            return float(text)
+        except ValueError:
+            return math.nan
+
+    return np.fromiter(map(number, entries.texts), float, len(entries.texts))

@@ -6,15 +6,48 @@ squared Mahalanobis distance. As the speakers are held out, it is near 0 for var
 however few speakers they have.
 """
 
+from typing import NamedTuple
+
 import numpy as np
+from scipy.special import ndtri
 
 from isogloss.classifier.sample import cell_means, cells
 from isogloss.landscape.evaluation import Evaluation
 from isogloss.landscape.results import Distances, PlacedSpeaker
 from isogloss.landscape.tree import cluster
-from isogloss.stats.bootstrap import interval
+from isogloss.stats.bootstrap import SpeakerBootstrap
+from isogloss.stats.bounds import TAIL, student_factor
 
 _MOST_NAMED = 3
+
+
+class Measured(NamedTuple):
+    means: np.ndarray
+    """M."""
+    distances: np.ndarray
+    """The sample's matrix, then its replicates."""
+    low: np.ndarray
+    """NaN where there is no interval."""
+    high: np.ndarray
+
+
+def resample(scores: np.ndarray, units: np.ndarray, varieties: np.ndarray, bootstrap: SpeakerBootstrap) -> Measured:
+    """From each speaker's mean held-out scores."""
+    count, sizes = scores.shape[1], np.bincount(varieties)
+    means = cell_means(scores, varieties, np.ones(len(scores)))
+    centred = scores - means[varieties]
+    parts = (centred[np.arange(len(scores)), varieties, None] - centred) / sizes[varieties, None]
+    changes = np.stack([bootstrap.sums(units, varieties, count, column) for column in parts.T], axis=2)
+    speakers = np.bincount(np.unique([units, varieties], axis=1)[1])
+    # Each speaker trains classifiers as well as testing them. Resampling the tests shows half of their influence.
+    changes *= 2 * student_factor(speakers)[:, None]
+    halves = np.diag(means)[:, None] - means + changes
+    squares = halves + halves.transpose(0, 2, 1)
+    margin = -ndtri(TAIL) * squares[1:].std(0)
+    low, high = np.sqrt(np.maximum([squares[0] - margin, squares[0] + margin], 0))
+    # A classifier that has found nothing gives no upper end.
+    lacking = ((high == low) | (speakers < 2) | (speakers[:, None] < 2)) & ~np.eye(count, dtype=bool)
+    return Measured(means, np.sqrt(np.maximum(squares, 0)), *np.where(lacking, np.nan, [low, high]))
 
 
 def measure(evaluation: Evaluation) -> Distances:
@@ -24,17 +57,14 @@ def measure(evaluation: Evaluation) -> Distances:
     offsets = np.array([choice.bias for choice in evaluation.selection.by_fold])
     by_speaker = cell_means(evaluation.scores - offsets[evaluation.folds], cell, sample.seconds)
     units, varieties = sample.unit.codes[first], sample.variety.codes[first]
-    counts, *sums = (
-        evaluation.bootstrap.sums(units, varieties, len(names), column)
-        for column in (np.ones(len(first)), *by_speaker.T)
-    )
-    means = np.stack(sums, axis=2)[counts.all(1)] / counts[counts.all(1)][:, :, None]
-    # Each speaker trains classifiers as well as testing them. Resampling the tests shows half of their influence.
-    means[1:] = means[0] + 2 * (means[1:] - means[0])
-    diagonal = np.diagonal(means, axis1=1, axis2=2)
-    distances = np.sqrt(np.maximum(diagonal[:, :, None] + diagonal[:, None, :] - (means + means.transpose(0, 2, 1)), 0))
-    low, high = interval(distances[1:])
-    places, speaker_places, shares = _project(means[0], by_speaker)
+    means, distances, *ends = resample(by_speaker, units, varieties, evaluation.bootstrap)
+    # A speaker who was split over the folds says nothing of how speakers differ.
+    whole_first, whole = cells(sample.speaker, sample.variety)
+    split = sample.variety.codes[whole_first[np.bincount(whole[first]) > 1]]
+    for end in ends:
+        end[split] = end[:, split] = np.nan
+    low, high = (np.where(np.isnan(end), np.array(None), end) for end in ends)
+    places, speaker_places, shares = _project(means, by_speaker)
     recordings: list[list[str]] = [[] for _ in first]
     for its_cell, recording in np.unique(np.column_stack([cell, sample.recording.codes]), axis=0):
         recordings[its_cell].append(sample.recording.names[recording])

@@ -35,6 +35,7 @@ class Test(NamedTuple):
     low: float
     high: float
     p_value: float
+    margin: float
     hits: int
     tokens: int
     speakers_with: int
@@ -84,16 +85,14 @@ def _tests(same_sites: Sequence[Change], speakers: Speakers, reference: int, min
             (hits[:, both].sum(1) >= _FEWEST_TOKENS) & (np.count_nonzero(hits[:, both], axis=1) > 2)
         )
         compared = np.transpose(compare_rates(hits[common][:, both], chances[both], ~mine[both]))
-        for index, (rate, reference_rate, low, high, p_value) in zip(common.tolist(), compared.tolist(), strict=True):
+        for index, figures in zip(common.tolist(), compared.tolist(), strict=True):
             count, tokens, speakers_with = (
                 hits[index, mine].sum(),
                 chances[mine].sum(),
                 np.count_nonzero(hits[index, mine]),
             )
-            figures = rate, reference_rate, low, high, p_value
-            yield Test(
-                int(variety), same_sites[index], *figures, int(count), int(tokens), int(speakers_with), int(mine.sum())
-            )
+            counts = int(count), int(tokens), int(speakers_with), int(mine.sum())
+            yield Test._make((int(variety), same_sites[index], *figures, *counts))
 
 
 def _with_context(test: Test, q_value: float, speakers: Speakers, reference: int) -> Finding:
@@ -138,7 +137,7 @@ def is_echo(finding: Finding, findings: Sequence[Finding], reference: np.ndarray
         if len(said := other.change.recognized) == 1:
             row = reference[said[0]]
             expected += (other.rate - other.reference_rate) * row[heard] / max(row[said[0]], 1)
-    return bool(expected > max(test.low, 0))
+    return bool(expected > max(test.rate - test.reference_rate - test.margin, 0))
 
 
 def _key(test: Test) -> tuple[int, Codes, Codes]:

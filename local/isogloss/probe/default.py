@@ -4,16 +4,20 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.stats import binom
 
+from isogloss.probe.rates import ResampledRates, scores
 from isogloss.probe.results import FeatureScore, GroupScore, SeparatingPhone
 from isogloss.probe.settings import ProbeSettings
 from isogloss.probe.targets import Targets
-from isogloss.stats.bootstrap import SpeakerBootstrap, estimate
+from isogloss.stats.bootstrap import SpeakerBootstrap
+from isogloss.stats.intervals import is_above
 from isogloss.stats.metrics import ratio
 
 # A corpus of this many chunks or more gets the full threshold. No corpus gets under a tenth of it.
 _FULL_SIZE = 20_000
 _FEWEST_QUERIES = 10
 _MOST_RANKED = 10
+# All of a unit's chunks share these features, so the probe may be right or wrong about all of them at once.
+_OF_WHOLE_UNITS = ("variety", "speaker")
 
 
 def scaled_threshold(chunks: int, settings: ProbeSettings) -> int:
@@ -55,25 +59,20 @@ class DisjointProbe:
 
     def results(self, neighbours: np.ndarray) -> tuple[dict[str, GroupScore], list[FeatureScore]]:
         """By group and by feature: the hit rate less the false alarm rate."""
-        said = self._said(neighbours)
-        hits, alarms = self._rate(said, self._truth), self._rate(said, ~self._truth)
-        scores = hits - alarms
-        features = []
-        for n, column in enumerate(self._columns):
-            found = estimate(scores[:, n])
-            features.append(feature := self._targets.features[column].scored(found["value"], self._instances[n]))
-            feature |= {"low": found["low"], "high": found["high"]}
-            feature |= {"hit_rate": hits[0, n], "false_alarm_rate": alarms[0, n]}
-        members = {group: scores[:, np.isin(self._columns, self._targets.columns(group))] for group in self._groups}
-        groups: dict[str, GroupScore] = {
-            group: {
-                "features": group_scores.shape[1],
-                "score": estimate(group_scores.mean(1)),
-                "deviation": group_scores[0].std(),
-            }
-            for group, group_scores in members.items()
-            if group_scores.size
-        }
+        said, groups, features = self._said(neighbours), dict[str, GroupScore](), []
+        for group in self._groups:
+            if not len(members := np.flatnonzero(np.isin(self._columns, self._targets.columns(group)))):
+                continue
+            truth, whole_units = self._truth[:, members], group in _OF_WHOLE_UNITS
+            hits, alarms = (self._rates(said[:, members], among) for among in (truth, ~truth))
+            each = scores(hits, alarms, whole_units)
+            for n, found, hit_rate, alarm_rate in zip(members, each, hits.value, alarms.value, strict=True):
+                feature = self._targets.features[self._columns[n]].scored(found["value"], self._instances[n])
+                feature |= {"low": found["low"], "high": found["high"]}
+                feature |= {"hit_rate": hit_rate, "false_alarm_rate": alarm_rate}
+                features.append(feature)
+            [mean], deviation = scores(hits.mean(), alarms.mean(), whole_units), (hits.value - alarms.value).std()
+            groups[group] = {"features": len(members), "score": mean, "deviation": deviation}
         return groups, features
 
     def separating_phones(self, neighbours: np.ndarray, queries: np.ndarray) -> dict[str, list[SeparatingPhone]]:
@@ -86,31 +85,22 @@ class DisjointProbe:
         for n in np.flatnonzero(np.isin(self._columns, self._targets.columns("variety"))):
             mine, others = holds & self._truth[:, n, None], holds & ~self._truth[:, n, None]
             others[:, others.sum(0) < _FEWEST_QUERIES] = ~self._truth[:, n, None]
-            scores = self._rate(said[:, n, None], mine) - self._rate(said[:, n, None], others)
-            rows: list[SeparatingPhone] = [
-                {
-                    "phone": self._targets.features[phones[p]].name,
-                    "score": estimate(scores[:, p]),
-                    "chunks": int(mine[:, p].sum()),
-                }
-                for p in np.flatnonzero(mine.sum(0) >= _FEWEST_QUERIES)
-                if len(np.unique(self._unit[mine[:, p]])) > 1
+            each = scores(self._rates(said[:, n, None], mine), self._rates(said[:, n, None], others), whole_units=True)
+            above_chance: list[SeparatingPhone] = [
+                {"phone": self._targets.features[phone].name, "score": found, "chunks": int(chunks)}
+                for phone, found, chunks in zip(phones, each, mine.sum(0), strict=True)
+                if chunks >= _FEWEST_QUERIES and is_above(found, 0)
             ]
-            above_chance = [row for row in rows if row["score"]["low"] > 0]
             name = self._targets.features[self._columns[n]].name
-            ranking[name] = sorted(above_chance, key=lambda row: -row["score"]["low"])[:_MOST_RANKED]
+            ranking[name] = sorted(above_chance, key=lambda row: -(row["score"]["low"] or 0))[:_MOST_RANKED]
         return ranking
 
     def _said(self, neighbours: np.ndarray) -> np.ndarray:
         votes, threshold = self._targets.votes(neighbours, self._columns), self._threshold[self._unit]
         return np.where(votes == threshold, self._at_threshold[self._unit], votes > threshold)
 
-    def _rate(self, said: np.ndarray, among: np.ndarray) -> np.ndarray:
-        """[1 + replicates, columns]. A replicate without such chunks keeps the sample's rate."""
-        part, whole = (self._bootstrap.column_sums(self._unit, values) for values in (said * among, among))
-        rates = np.where(whole > 0, rates := ratio(part, whole), rates[0])
-        # A speaker is a neighbour as well as a query. Resampling the queries shows one of these two variances.
-        return np.clip(rates[0] + np.sqrt(2) * (rates - rates[0]), 0, 1)
+    def _rates(self, said: np.ndarray, among: np.ndarray) -> ResampledRates:
+        return ResampledRates.of(said, among, self._unit, self._bootstrap)
 
 
 def _thresholds(chance: np.ndarray, prevalence: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:

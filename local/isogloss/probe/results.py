@@ -21,8 +21,8 @@ class FeatureScore(TypedDict):
     name: str
     score: float
     instances: int
-    low: NotRequired[float]
-    high: NotRequired[float]
+    low: NotRequired[float | None]
+    high: NotRequired[float | None]
     hit_rate: NotRequired[float]
     false_alarm_rate: NotRequired[float]
     f1: NotRequired[float]

@@ -17,11 +17,8 @@ from isogloss.phones.maps import NO_PHONE, PhoneMap, Phones, without_breaks
 from isogloss.recognizer.decoding import Decoding
 from isogloss.recognizer.results import ErrorRates
 from isogloss.recognizer.settings import RecognizeSettings
-from isogloss.stats.bootstrap import SpeakerBootstrap, estimate
 from isogloss.stats.intervals import Estimate
-from isogloss.stats.metrics import ratio
-
-_REPLICATES = 1000
+from isogloss.stats.rates import error_rate
 
 log = logging.getLogger(__name__)
 
@@ -58,18 +55,15 @@ def error_rates(
     said: Mapping[str, list[Mark]],
     utt2spk: Table,
     settings: RecognizeSettings,
-    seed: int,
 ) -> ErrorRates:
     scored = [utterance for utterance in said if utterance in canonical]
     speakers = np.unique([utt2spk[utterance] for utterance in scored], return_inverse=True)[1]
-    together = np.zeros(len(scored), int)
-    bootstrap = SpeakerBootstrap(speakers, together, _REPLICATES, seed)
 
     def score(fold: PhoneMap) -> tuple[Estimate, Counter[tuple[str, str]]]:
         aligned = [aligned_phones(fold(canonical[u]), fold([mark.token for mark in said[u]])) for u in scored]
         counts = [(sum(a != b for a, b in pairs), sum(a != NO_PHONE for a, _ in pairs)) for pairs in aligned]
-        edits, phones = (bootstrap.sums(speakers, together, 1, column)[:, 0] for column in np.array(counts).T)
-        return estimate(ratio(edits, phones)), Counter(pair for pairs in aligned for pair in pairs)
+        edits, phones = (np.bincount(speakers, column) for column in np.array(counts).T)
+        return error_rate(edits, phones), Counter(pair for pairs in aligned for pair in pairs)
 
     (per, confusion), classes = score(PhoneMap(settings.phone_map)), settings.scoring_map
     return {

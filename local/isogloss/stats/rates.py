@@ -1,14 +1,15 @@
-"""Comparing how often two groups of speakers do something, with the speaker as the unit."""
+"""How often speakers do something to their tokens, with the speaker as the unit."""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import betainc, stdtr, stdtrit
 
-from isogloss.stats.bootstrap import CONFIDENCE
+from isogloss.stats.bounds import TAIL, difference_bounds, speaker_rate
+from isogloss.stats.intervals import Estimate, estimate, scaled
 
 
-class Comparison(NamedTuple):
+class RateComparison(NamedTuple):
     """Each field runs over the things compared."""
 
     rate: np.ndarray
@@ -18,6 +19,8 @@ class Comparison(NamedTuple):
     high: np.ndarray
     p_value: np.ndarray
     """One-sided, for a higher rate than the reference's."""
+    margin: np.ndarray
+    """Welch's, which is narrower than the interval, as it trusts that the speakers heard are typical."""
 
 
 class _Group(NamedTuple):
@@ -28,7 +31,15 @@ class _Group(NamedTuple):
     """Kish's effective number of speakers."""
 
 
-def compare_rates(hits: np.ndarray, chances: np.ndarray, is_reference: np.ndarray) -> Comparison:
+def error_rate(errors: np.ndarray, tokens: np.ndarray) -> Estimate:
+    """From each speaker's counts. Insertions can take it past 1."""
+    if not (heard := tokens > 0).any():
+        return estimate(0, np.nan, np.nan)
+    ceiling = max(_ceiling(errors[heard], tokens[heard]), errors.sum() / tokens.sum())
+    return scaled(speaker_rate(errors / ceiling, tokens).estimate(), ceiling)
+
+
+def compare_rates(hits: np.ndarray, chances: np.ndarray, is_reference: np.ndarray) -> RateComparison:
     """`hits` is [things, speakers]. Every speaker has had a chance, and each group has two speakers or more.
 
     Rates are skewed, which makes Welch's test too bold if the reference is the small group, and Student's if it is
@@ -37,7 +48,8 @@ def compare_rates(hits: np.ndarray, chances: np.ndarray, is_reference: np.ndarra
     """
     # A speaker's weight grows with their tokens, but never past twice that of the median speaker.
     weights = chances / (chances + np.median(chances))
-    variety, reference = (_group(hits[:, side], chances[side], weights[side]) for side in (~is_reference, is_reference))
+    sides = ~is_reference, is_reference
+    variety, reference = (_group(hits[:, side], chances[side], weights[side]) for side in sides)
     difference, variance = variety.rate - reference.rate, variety.variance + reference.variance
     welch_freedom = variance**2 / sum(one.variance**2 / (one.size - 1) for one in (variety, reference))
     freedom = variety.size + reference.size - 2
@@ -49,9 +61,16 @@ def compare_rates(hits: np.ndarray, chances: np.ndarray, is_reference: np.ndarra
         # The binomial tail of the group's part in all hits.
         betainc(hits[:, ~is_reference].sum(1), hits[:, is_reference].sum(1) + 1, share),
     )
-    margin = stdtrit(welch_freedom, (1 + CONFIDENCE) / 2) * np.sqrt(variance)
-    low, high = np.clip([difference - margin, difference + margin], -1, 1)
-    return Comparison(variety.rate, reference.rate, low, high, np.max(p_values, axis=0))
+    ceiling = np.minimum(_ceiling(hits, chances), 1)
+    parts = hits / chances * weights / ceiling[:, None]
+    low, high = difference_bounds(*(speaker_rate(parts[:, side], weights[side]) for side in sides))
+    margin = -stdtrit(welch_freedom, TAIL) * np.sqrt(variance)
+    return RateComparison(variety.rate, reference.rate, low * ceiling, high * ceiling, np.max(p_values, axis=0), margin)
+
+
+def _ceiling(hits: np.ndarray, chances: np.ndarray) -> np.ndarray:
+    """The rate of an unheard speaker is taken to be at most twice the highest heard, given one more hit."""
+    return 2 * ((hits + 1) / chances).max(-1)
 
 
 def _group(hits: np.ndarray, chances: np.ndarray, weights: np.ndarray) -> _Group:

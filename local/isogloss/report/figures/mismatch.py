@@ -22,6 +22,7 @@ def excesses(panels: Mapping[str, Sequence[tuple[str, FindingRow]]]) -> Figure:
     down, rows = math.ceil(len(panels) / across), max(map(len, panels.values()))
     figure = Figure((3.1 * across, down * (0.75 + 0.22 * rows) + 0.3))
     highest = max(one["excess_high"] for findings in panels.values() for _, one in findings)
+    lowest = min(0, *(one["excess_low"] for findings in panels.values() for _, one in findings))
     for index, (variety, findings) in enumerate(panels.items()):
         axes = figure.add_subplot(down, across, index + 1)
         value, low, high = (
@@ -36,7 +37,7 @@ def excesses(panels: Mapping[str, Sequence[tuple[str, FindingRow]]]) -> Figure:
             markersize=4,
         )
         axes.set_yticks(range(len(findings)), [label for label, _ in findings])
-        axes.set(title=variety, xlim=(0, 104 * highest), ylim=(rows - 0.5, -0.5))
+        axes.set(title=variety, xlim=(104 * lowest, 104 * highest), ylim=(rows - 0.5, -0.5))
     figure.supxlabel("excess rate, in percentage points", size=10)
     return figure
 

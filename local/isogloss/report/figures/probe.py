@@ -46,7 +46,7 @@ def sorted_bars(features: Sequence[FeatureScore], measure: str) -> Figure:
         for group, same_group in itertools.groupby(features, lambda one: one["group"])
     }
     figure = Figure((9, 2.2 * len(groups)))
-    lowest = min(0, *(one.get("low", one["score"]) for one in features))
+    lowest = min(0, *(one.get("low") or one["score"] for one in features))
     for axes, (group, group_features) in zip(
         figure.subplots(len(groups), squeeze=False)[:, 0], groups.items(), strict=True
     ):
@@ -56,7 +56,7 @@ def sorted_bars(features: Sequence[FeatureScore], measure: str) -> Figure:
         if "low" in group_features[0]:
             axes.vlines(
                 range(len(group_features)),
-                *([one[key] for one in group_features] for key in ("low", "high")),
+                *np.array([(one["low"], one["high"]) for one in group_features], float).T,
                 "black",
                 linewidth=0.7,
             )

@@ -21,7 +21,6 @@ _NAMES = {
 }
 _CONDITIONS = {"poor": "without target-domain labels", "rich": "with target-domain labels"}
 _IN_WORDS = {"poor": "if it has had no labels from that set", "rich": "if it has had some"}
-_FEW_SPEAKERS = 10
 _FIGURES = {"accuracy": "accuracy", "eer": "EER", "min_cavg": "min Cavg", "actual_cavg": "actual Cavg"}
 
 
@@ -36,10 +35,8 @@ def summary(results: DidResults) -> Iterator[Block]:
         f"{test['commonest']:.0f}%.",
         question=f"Can a system name the variety in another set of recordings{channel}?",
     )
-    if test["speakers"] < _FEW_SPEAKERS:
-        yield Paragraph(
-            f"The test set's speakers are few ({test['speakers']}), so those intervals may be too narrow.", True
-        )
+    if test["speakers"] == 1:
+        yield Paragraph("The test set has one speaker, so it says nothing of others, and has no intervals.", True)
     if results["shared"] and part == "all":
         yield Paragraph("Every test utterance shares a speaker or a recording with the training data.", warning=True)
 
@@ -49,7 +46,7 @@ def section(results: DidResults) -> Iterator[Block]:
     yield Paragraph(
         f"data/train is the source domain, and data/dev and data/test are the target. The test set has "
         f"{whole['utterances']:,} utterances of {whole['speakers']:,} speakers or recordings, which the 95% intervals "
-        "resample. Figures are in per cent. EER is pooled over all trials of an utterance against a variety. Cavg "
+        "count. Figures are in per cent. EER is pooled over all trials of an utterance against a variety. Cavg "
         "weighs misses and false alarms equally, at the best threshold (min) or at a likelihood ratio of 1 (actual)."
     )
     if channel := results["simulated_channel"]:
@@ -91,7 +88,7 @@ def _condition(results: DidResults, name: str, condition: ConditionResults) -> I
     fused = f" The fusion took: {'; '.join(map(_name, systems[headline]['weights']))}." if len(systems) > 1 else ""
     yield Paragraph(
         f"Systems train on {source:,} source and {target:,} target utterances. {held_out:,} more choose their epochs "
-        f"and settings, and calibrate them for equally likely varieties.{fused}"
+        f"and settings, and scale their scores, which changes no system's decisions.{fused}"
     )
     p_of = {pair["second"]: _p_value(pair["p"]) for pair in condition["pairs"] if pair["first"] == headline}
     rows = [

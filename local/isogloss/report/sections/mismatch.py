@@ -147,7 +147,7 @@ def _recognizer(recognizer: RecognitionResults, g2p: SetResults) -> Iterator[Blo
     )
     yield Paragraph(
         f"On {test['phones']:,} phones of {test['speakers']} test speakers, the phone error rate is "
-        f"{with_interval(test['per'], '.1%')}{scored}. Intervals resample speakers, and are rough if these are few."
+        f"{with_interval(test['per'], '.1%')}{scored}. Brackets give 95% intervals over speakers."
     )
     phones = {phone for old, new, _ in test["confusion"] for phone in (old, new)} - {"*"}
     for name, kind in {"vowels": set(test["vowels"]), "consonants": phones - set(test["vowels"])}.items():
