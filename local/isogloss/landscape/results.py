@@ -59,8 +59,8 @@ class Map(TypedDict):
 class Distances(TypedDict):
     varieties: list[str]
     distance: list[list[float]]
-    low: list[list[float]]
-    high: list[list[float]]
+    low: list[list[float | None]]
+    high: list[list[float | None]]
     tree: Tree
     map: Map
 

@@ -9,7 +9,7 @@ from isogloss.landscape.results import Distances, Identification, LandscapeResul
 from isogloss.report.document import Block, Figure, Heading, Paragraph, Table, matrix_figure
 from isogloss.report.figures import landscape as figures
 from isogloss.report.sections.landscape_paper import paper_blocks
-from isogloss.stats.intervals import Classification, with_interval
+from isogloss.stats.intervals import Classification, is_above, with_interval
 
 _MOST_MEMBERS_SHOWN = 6
 _CLOSE = "Which varieties are close?"
@@ -19,7 +19,7 @@ def summary(results: LandscapeResults) -> Iterator[Block]:
     if results["shuffled"]:
         yield Paragraph("This is a control run: the labels were shuffled between speakers.", warning=True)
     default = results["default"]
-    if default and default["snippet"]["macro_f1"]["low"] <= default["snippet"]["chance"]:
+    if default and not is_above(default["snippet"]["macro_f1"], default["snippet"]["chance"]):
         yield Paragraph("They are not told apart clearly above chance, so their distances say little.", True, _CLOSE)
     elif len((distances := results["distances"])["varieties"]) > 2:
         closest = distances["tree"]["branches"][0]
