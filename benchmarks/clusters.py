@@ -20,9 +20,9 @@ _CHUNKS_PER_UTTERANCE = 10
 
 
 def embeddings(
-    count: int, width: int, speakers: int, strengths: tuple[float, float, float], seed: int = 0
+    count: int, width: int, speakers: int, strengths: tuple[float, float, float], seed: int = 0, noise: float = 1
 ) -> tuple[DataDir, np.ndarray]:
-    """Four varieties. `strengths` are those of the five phones, the variety and the speaker, against noise of 1.
+    """Four varieties. `strengths` are those of the five phones, the variety and the speaker, beside the noise's.
 
     All of these share one spectrum, in which the variance of axis n falls as 1 / n.
     """
@@ -40,7 +40,7 @@ def embeddings(
     vectors = np.empty((count, width), np.float32)
     for rows in np.array_split(np.arange(count), count // 4096 + 1):
         signal = by_phone[phones[rows]].sum(1) + by_variety[speaker[rows] % 4] + by_speaker[speaker[rows]]
-        vectors[rows] = (signal + draw(len(rows))) @ rotation
+        vectors[rows] = (signal + draw(len(rows), noise)) @ rotation
     columns = {
         "utt2spk": (f"s{own}" for own in speaker),
         "utt2lang": (f"v{own % 4}" for own in speaker),

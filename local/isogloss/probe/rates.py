@@ -6,12 +6,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from isogloss.stats.bootstrap import SpeakerBootstrap
-from isogloss.stats.bounds import Rate, difference_bounds, effective_count
+from isogloss.stats.bounds import BOTH_ROLES, Rate, difference_bounds, effective_count
 from isogloss.stats.intervals import Estimate, estimate
 from isogloss.stats.metrics import ratio
-
-# A speaker is a neighbour as well as a query. Resampling the queries shows one of these two variances.
-_ROLES = 2
 
 
 class ResampledRates(NamedTuple):
@@ -41,8 +38,9 @@ class ResampledRates(NamedTuple):
         return ResampledRates(value, self.deviations.mean(1, keepdims=True), shares, chunks)
 
     def rate(self, whole_units: bool) -> Rate:
-        found = Rate(self.value, _ROLES * self.deviations.var(0), effective_count(self.shares))
-        return found if whole_units else found.in_tokens(self.chunks / _ROLES)
+        """A speaker is a neighbour as well as a query."""
+        found = Rate(self.value, BOTH_ROLES * self.deviations.var(0), effective_count(self.shares))
+        return found if whole_units else found.in_tokens(self.chunks / BOTH_ROLES)
 
 
 def scores(hits: ResampledRates, alarms: ResampledRates, whole_units: bool) -> list[Estimate]:
@@ -51,4 +49,4 @@ def scores(hits: ResampledRates, alarms: ResampledRates, whole_units: bool) -> l
     correlation = ratio((hits.deviations * alarms.deviations).mean(0), spreads).clip(-1, 1)
     # A positive one would narrow the interval, but few speakers show one by luck.
     ends = difference_bounds(hits.rate(whole_units), alarms.rate(whole_units), np.minimum(correlation, 0))
-    return list(map(estimate, hits.value - alarms.value, *ends))
+    return list(map(estimate, hits.value - alarms.value, *ends, strict=True))

@@ -44,5 +44,5 @@ class SpeakerBootstrap:
     def evaluate(
         self, speakers: np.ndarray, truth: np.ndarray, predicted: np.ndarray, names: list[str]
     ) -> Classification:
-        """Macro-F1, accuracy and each class's figures, with intervals."""
-        return classification(speakers, truth, predicted, names)
+        """The figures of cross-validated predictions."""
+        return classification(speakers, truth, predicted, names, cross_validated=True)

@@ -14,6 +14,8 @@ from isogloss.stats.intervals import Estimate, estimate
 
 CONFIDENCE = 0.95
 TAIL = (1 - CONFIDENCE) / 2
+# Where speakers train a system as well as test it, the tests show as little as half of a figure's variance.
+BOTH_ROLES = 2
 _TINY = 1e-12
 
 
@@ -27,6 +29,9 @@ class Rate(NamedTuple):
     """Kish's effective number. With one speaker there is no interval."""
     reach: Any = 1.0
     """How far the unheard speaker lies, as a share of the way to 0 or to 1."""
+
+    def widened(self, times: float) -> Rate:
+        return self._replace(variance=times * self.variance)
 
     def tempered(self) -> Rate:
         """The unheard speaker comes nearer, as the others show that the rate is not a matter of all or nothing."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from isogloss.stats.bounds import Rate, effective_count, speaker_rate
+from isogloss.stats.bounds import BOTH_ROLES, Rate, effective_count, speaker_rate
 from isogloss.stats.intervals import Classification, Estimate, estimate
 from isogloss.stats.metrics import confusion, ratio, scores_from_counts
 
@@ -19,8 +19,14 @@ def mean_rate(speakers: np.ndarray, values: np.ndarray, weights: np.ndarray | No
     return speaker_rate(np.bincount(speakers, values * weights), np.bincount(speakers, weights))
 
 
-def classification(speakers: np.ndarray, truth: np.ndarray, predicted: np.ndarray, names: list[str]) -> Classification:
-    """Macro-F1, accuracy and each class's figures. The arrays run over items, and hold whole numbers."""
+def classification(
+    speakers: np.ndarray, truth: np.ndarray, predicted: np.ndarray, names: list[str], cross_validated: bool = False
+) -> Classification:
+    """Macro-F1, accuracy and each class's figures. The arrays run over items, and hold whole numbers.
+
+    `cross_validated` says that each speaker also trained the classifiers that tested the others.
+    """
+    roles = BOTH_ROLES if cross_validated else 1
     speakers, right = np.unique(speakers, return_inverse=True)[1], truth == predicted
     present, count = np.unique(truth), int(speakers.max()) + 1
     hits, true, guessed = (
@@ -29,13 +35,14 @@ def classification(speakers: np.ndarray, truth: np.ndarray, predicted: np.ndarra
     )
     precision, recall, f1 = scores_from_counts(hits.sum(1), true.sum(1), guessed.sum(1))
     # F1 rises with the hits' share of the items that are, or are taken for, the class. That is a plain rate.
-    overlap = speaker_rate(hits, true + guessed - hits)
+    overlap = speaker_rate(hits, true + guessed - hits).widened(roles)
     has_interval = np.count_nonzero(true, axis=1) > 1
     low, high = (np.where(has_interval, 2 * end / (1 + end), np.nan) for end in (overlap.low(), overlap.high()))
+    macro_f1 = _macro_f1(hits, true, guessed, roles) if has_interval.all() else estimate(f1.mean(), np.nan, np.nan)
     return {
         "items": len(truth),
-        "macro_f1": _macro_f1(hits, true, guessed) if has_interval.all() else estimate(f1.mean(), np.nan, np.nan),
-        "accuracy": mean_rate(speakers, right).estimate(),
+        "macro_f1": macro_f1,
+        "accuracy": mean_rate(speakers, right).widened(roles).estimate(),
         # No guesser that ignores the audio can expect a higher macro-F1.
         "chance": 1 / len(present),
         "classes": {
@@ -46,7 +53,7 @@ def classification(speakers: np.ndarray, truth: np.ndarray, predicted: np.ndarra
     }
 
 
-def _macro_f1(hits: np.ndarray, true: np.ndarray, guessed: np.ndarray) -> Estimate:
+def _macro_f1(hits: np.ndarray, true: np.ndarray, guessed: np.ndarray, roles: int) -> Estimate:
     """From counts of [classes, speakers], by a jackknife of the speakers within their main class.
 
     With few speakers a class F1 is biased, and more classes do not average that away. So the interval also holds the
@@ -66,6 +73,6 @@ def _macro_f1(hits: np.ndarray, true: np.ndarray, guessed: np.ndarray) -> Estima
 
     changes = ratio(without_each(parts), without_each(wholes)).mean(0) - value
     factors = (peers - 1) / peers
-    rate = Rate(value, factors @ changes**2, effective_count(shares.sum(0)))
+    rate = Rate(value, factors @ changes**2, effective_count(shares.sum(0))).widened(roles)
     unbiased = rate._replace(value=np.clip(value - factors @ changes, 0, 1))
     return estimate(value, min(rate.low(), unbiased.low()), max(rate.high(), unbiased.high()))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betainc, stdtr, stdtrit
 
-from isogloss.stats.bounds import TAIL, difference_bounds, speaker_rate
+from isogloss.stats.bounds import TAIL, difference_bounds, speaker_rate, student_factor
 from isogloss.stats.intervals import Estimate, estimate, scaled
 
 
@@ -35,7 +35,7 @@ def error_rate(errors: np.ndarray, tokens: np.ndarray) -> Estimate:
     """From each speaker's counts. Insertions can take it past 1."""
     if not (heard := tokens > 0).any():
         return estimate(0, np.nan, np.nan)
-    ceiling = max(_ceiling(errors[heard], tokens[heard]), errors.sum() / tokens.sum())
+    ceiling = max(_ceiling(errors[heard], tokens[heard], heard.sum()), errors.sum() / tokens.sum())
     return scaled(speaker_rate(errors / ceiling, tokens).estimate(), ceiling)
 
 
@@ -61,16 +61,17 @@ def compare_rates(hits: np.ndarray, chances: np.ndarray, is_reference: np.ndarra
         # The binomial tail of the group's part in all hits.
         betainc(hits[:, ~is_reference].sum(1), hits[:, is_reference].sum(1) + 1, share),
     )
-    ceiling = np.minimum(_ceiling(hits, chances), 1)
+    ceiling = np.minimum(_ceiling(hits, chances, min(map(np.sum, sides))), 1)
     parts = hits / chances * weights / ceiling[:, None]
     low, high = difference_bounds(*(speaker_rate(parts[:, side], weights[side]) for side in sides))
     margin = -stdtrit(welch_freedom, TAIL) * np.sqrt(variance)
     return RateComparison(variety.rate, reference.rate, low * ceiling, high * ceiling, np.max(p_values, axis=0), margin)
 
 
-def _ceiling(hits: np.ndarray, chances: np.ndarray) -> np.ndarray:
-    """The rate of an unheard speaker is taken to be at most twice the highest heard, given one more hit."""
-    return 2 * ((hits + 1) / chances).max(-1)
+def _ceiling(hits: np.ndarray, chances: np.ndarray, speakers: int) -> np.ndarray:
+    """An unheard speaker's rate is taken to be at most twice the highest heard, or more if few were heard."""
+    twice = 2 * ((hits + 1) / chances).max(-1)
+    return np.maximum(twice, np.minimum(twice * student_factor(speakers), 1))
 
 
 def _group(hits: np.ndarray, chances: np.ndarray, weights: np.ndarray) -> _Group:
