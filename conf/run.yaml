@@ -1,6 +1,8 @@
 # Defaults for the whole run. A recipe's conf/default.yaml overrides any key here or in the files beside this one.
 title: Dialect corpus
 analyses: [landscape]
+# Whether to skip the analyses that stage 1 finds too few speakers for. A paper's protocol may run all the same.
+only_supported: true
 seed: 0
 # True for a corpus of synthesised speech. Every report then says so.
 synthetic: false

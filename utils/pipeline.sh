@@ -7,7 +7,17 @@ if has keep_decoded true; then decoded=(--decoded dump/audio); fi
 audio=("${decoded[@]}" --config "$config")
 sharded=(--job "JOB/$nj" --ngpu "$ngpu" "${audio[@]}")
 
-needs() { unless "the analyses do not include $1${2:+ or $2}" has analyses "$@"; }
+declare -A last_stage=([landscape]=3 [mismatch]=7 [probe]=9 [did]=12) unsupported=()
+# needs ANALYSIS...: prints why none of them will run.
+needs() {
+  local analysis reason="the analyses do not include $1${2:+ or $2}"
+  for analysis; do
+    if has analyses "$analysis"; then reason=${unsupported[$analysis]:-}; fi
+    [[ -n $reason ]] || return 0
+  done
+  echo "$reason"
+}
+runs() { [[ -z $(needs "$1") ]]; }
 needs_system() { unless "did.systems has none that takes $1" has did.inputs "$1"; }
 # Before stage 1, nothing is known to be lacking.
 lacks() { [[ -f data/all/utt2spk && ! -e data/$1 ]]; }
@@ -24,6 +34,16 @@ if stage 1 data; then
     "${audio[@]}"
 fi
 
+if [[ -f data/supports ]]; then
+  while read -r analysis answer why; do
+    if ! $listing && is_selected && has analyses "$analysis"; then echo "  supports $analysis? $answer $why" >&2; fi
+    # A run that stops short of an analysis is after what the earlier stages make.
+    if [[ $answer == no: ]] && has only_supported true && ((stop_stage >= last_stage[$analysis])); then
+      unsupported[$analysis]=$why
+    fi
+  done <data/supports
+fi
+
 no_audio=$(when "the corpus has no audio" lacks all/wav.scp)
 no_did=$(needs did)
 no_did=${no_did:-$(when "the corpus has too few speakers for a data/train" lacks train)}
@@ -32,11 +52,14 @@ no_dictionary=$(has g2p.dictionary corpus && lacks lexicon.txt &&
   echo "there is no dictionary: give the corpus a lexicon.txt, or set g2p.dictionary (cmudict for English)" || true)
 by_labels=false by_ctc=false
 if has align.use_labels true && ! lacks all/labels.scp; then by_labels=true; fi
-if has analyses probe && has align.aligner ctc && ! $by_labels; then by_ctc=true; fi
+if runs probe && has align.aligner ctc && ! $by_labels; then by_ctc=true; fi
 
-if stage 2 embed "$(needs landscape did)" "$(has analyses landscape || needs_system embeddings)" \
-  "$(has analyses landscape || echo "$no_did")" "$no_audio"; then
-  $decode_cmd JOB=1:"$nj" exp/log/embed.JOB.log isogloss embed data/all dump/embed --snippets "${sharded[@]}"
+if stage 2 embed "$(needs landscape did)" "$(runs landscape || needs_system embeddings)" \
+  "$(runs landscape || echo "$no_did")" "$no_audio"; then
+  # Only the paper's protocol needs the audio as recorded.
+  snippets=--cleaned-only
+  if has analyses landscape && has landscape.paper.enabled true; then snippets=--snippets; fi
+  $decode_cmd JOB=1:"$nj" exp/log/embed.JOB.log isogloss embed data/all dump/embed "$snippets" "${sharded[@]}"
 fi
 
 if stage 3 landscape "$(needs landscape)" "$no_audio"; then
@@ -44,7 +67,7 @@ if stage 3 landscape "$(needs landscape)" "$no_audio"; then
 fi
 
 if stage 4 g2p "$(needs mismatch probe)" \
-  "$($by_ctc || unless "only mismatch and CTC alignment need it" has analyses mismatch)" \
+  "$($by_ctc || unless "only mismatch and CTC alignment need it" runs mismatch)" \
   "$no_audio" "$(when "the corpus has no transcripts" lacks all/text)" "$no_dictionary"; then
   $local_cmd exp/log/g2p.log isogloss g2p-sets data exp/g2p --config "$config"
 fi
@@ -120,7 +143,7 @@ if [[ -z ${off[channel]} ]]; then target=(dump/channel/data); fi
 
 if stage 10 channel_embed "${off[channel]}" "$(needs_system embeddings)"; then
   $decode_cmd JOB=1:"$nj" exp/log/channel_embed.JOB.log \
-    isogloss embed dump/channel/data dump/channel/embed --snippets "${sharded[@]}"
+    isogloss embed dump/channel/data dump/channel/embed --cleaned-only "${sharded[@]}"
 fi
 
 if stage 10 channel_phones "${off[channel]}" "$(needs_system phones)" "${off[recognize]}"; then
@@ -195,6 +218,7 @@ if stage 14 report; then
   if [[ -z ${off[mismatch]} ]]; then given+=(--clips exp/g2p/analysis); fi
   if [[ -f $recipe/published.yaml ]]; then given+=(--published "$recipe/published.yaml"); fi
   left_out embed dump/embed/dropped "not embedded"
+  left_out embed dump/embed/cleaned/dropped "without speech"
   left_out train_recognizer exp/recognizer/dropped "not trained on"
   left_out recognize exp/recognize/analysis/dropped "not decoded"
   left_out mismatch exp/mismatch/dropped "not compared"

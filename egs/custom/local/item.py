@@ -23,3 +23,5 @@ class Item(NamedTuple):
     place: str = ""
     labels: Path | None = None
     """Its file of phone times."""
+    age: str = ""
+    session: str = ""

@@ -99,7 +99,7 @@ def _add(listing: Listing, items: Sequence[Item], names: dict[Path, str], ids: d
             segment = None if is_whole else Segment(recording, item.start, item.end)
             split = (item.split or "train") if has_splits else None
             more = {"text": item.text, "lang2group": group, "spk2gender": item.sex, "utt2split": split}
-            more["utt2place"] = item.place
+            more |= {"utt2place": item.place, "spk2age": item.age, "utt2session": item.session}
             listing.add(utterance, speaker, variety, item.audio, segment, item.labels, **more)
 
 

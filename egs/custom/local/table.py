@@ -10,6 +10,7 @@ from item import SPLITS, Item
 
 from isogloss.audio.recording import AUDIO_SUFFIXES
 from isogloss.data.checks import has_sound_value
+from isogloss.data.labels import label_id
 from isogloss.data.sheets import Row, read_sheet
 from isogloss.data.tables import Table
 from isogloss.errors import IsoglossError, raise_problems
@@ -25,7 +26,7 @@ _OTHER_NAMES = {
     **dict.fromkeys(("lon", "long", "lng"), "longitude"),
     **{f"{edge}_{unit}": edge for edge in ("start", "end") for unit in ("time", "s", "sec", "seconds")},
 }
-_OPTIONAL = ("speaker", "group", "sex", "split", "text", "start", "end", "latitude", "longitude")
+_OPTIONAL = ("speaker", "group", "sex", "age", "session", "split", "text", "start", "end", "latitude", "longitude")
 _SEXES = {"m": "m", "male": "m", "f": "f", "female": "f"}
 # What R, pandas and spreadsheets write for a missing value.
 _MISSING = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "?", "-", "unknown", "Unknown"}
@@ -76,6 +77,8 @@ def table_items(table: Path, audio: Sequence[Path], dropped: Table) -> Iterator[
                 start or 0,
                 end,
                 _place(origin, given["latitude"], given["longitude"]),
+                age=_age(given["age"]),
+                session=label_id(given["session"]),
             )
 
 
@@ -125,6 +128,12 @@ def _seconds(origin: str, text: str) -> float | None:
     if not (time := _TIME.fullmatch(text)):
         raise IsoglossError(f"{origin}: {text!r} is no time. Write seconds, such as 83.5, or 0:01:23.5.")
     return 3600 * int(time["h"] or 0) + 60 * int(time["m"] or 0) + float(time["s"].replace(",", "."))
+
+
+def _age(text: str) -> str:
+    """A range, such as 20-29 or 60+, counts as its first number. A year of birth is no age."""
+    years = re.search(r"\d+", text, re.ASCII)
+    return years[0] if years and len(years[0]) <= 3 and has_sound_value("spk2age", years[0]) else ""
 
 
 def _place(origin: str, *coordinates: str) -> str:

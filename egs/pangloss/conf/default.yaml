@@ -25,3 +25,7 @@ corpus:
 embed:
   encoder: xlsr-53
   pooling: [mean, max]
+# Most varieties have one or two speakers, as in the paper. So the map may be one of voices, and the report says so.
+only_supported: false
+landscape:
+  thin_varieties: map

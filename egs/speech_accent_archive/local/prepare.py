@@ -1,5 +1,6 @@
 """The Speech Accent Archive in its Kaggle layout: speakers_all.csv, reading-passage.txt and recordings/."""
 
+import re
 from collections import Counter
 from pathlib import Path
 from typing import Literal
@@ -55,6 +56,7 @@ def prepare(corpus: Path, out: Path, settings: Settings) -> None:
                 audio[name],
                 text=text,
                 spk2gender=_SEXES.get(row["sex"]),
+                spk2age=row["age"] if re.fullmatch(r"[1-9]\d?(\.\d+)?", row["age"]) else None,
                 lang2group=language if by_country else None,
                 utt2accent=None if by_country else accent,
             )
@@ -68,8 +70,8 @@ def _variety(row: Table, settings: Settings) -> str:
 def _speakers(table: Path, audio: dict[str, Path], dropped: Table) -> dict[str, Table]:
     """The row of each recording. The table lists many speakers who have none."""
     speakers: dict[str, Table] = {}
-    for line, cells in read_sheet(table, _COLUMNS):
-        row = {column: label_id(cells[column]) for column in _COLUMNS}
+    for line, cells in read_sheet(table, _COLUMNS, ("age",)):
+        row = {column: label_id(cells[column]) for column in _COLUMNS} | {"age": cells.get("age", "")}
         name = row["filename"]
         if name not in audio or cells.get("file_missing", "").casefold() == "true":
             continue

@@ -14,3 +14,7 @@ corpus:
 quinphones:
   # Most of the words are too short for five.
   phones: 3
+# Each language has one speaker. So the map may be one of voices, and the report says so.
+only_supported: false
+landscape:
+  thin_varieties: map

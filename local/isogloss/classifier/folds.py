@@ -5,10 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from isogloss.classifier.sample import Labels, Sample
-from isogloss.data.splits import deal
-
-# One to test on, one to choose on, one to train on.
-FEWEST_FOLDS = 3
+from isogloss.data.splits import FEWEST_FOLDS, deal
 
 
 def speaker_folds(sample: Sample, count: int, seed: int) -> np.ndarray:

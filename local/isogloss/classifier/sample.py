@@ -31,6 +31,7 @@ class Sample:
     rows: np.ndarray
     """Each snippet's row in the store."""
     snippets: np.ndarray
+    utterances: np.ndarray
     seconds: np.ndarray
     speech: np.ndarray
     """The share of each snippet that is speech."""
@@ -38,7 +39,7 @@ class Sample:
     speaker: Labels
     recording: Labels
     unit: Labels
-    """Speakers, joined where they share a recording. No unit is on both sides of a fold."""
+    """Speakers, joined where they share a recording or a voice. No unit is on both sides of a fold."""
     group_of: dict[str, str]
 
     @classmethod
@@ -47,7 +48,7 @@ class Sample:
         snippets = store.snippets
         stored = snippets.utterances
         rows = [row for row, name in enumerate(stored) if snippets["utt2uniq"][name] in data["utt2spk"]]
-        if not (names := [stored[row] for row in rows]):
+        if not (names := [stored[row] for row in rows]) and not store.dropped.keys() & data["utt2spk"].keys():
             raise IsoglossError(f"{store.folder} holds no utterance of the data dir. Give its own embeddings.")
         utterances = [snippets["utt2uniq"][name] for name in names]
         owners = (data["utt2lang"], data["utt2spk"], data.owners(Key.RECORDING), independent_units(data))
@@ -57,7 +58,8 @@ class Sample:
             seconds = np.array([float(snippets["utt2dur"][name]) for name in names])
         speech = np.array([float(snippets["utt2speech"][name]) for name in names])
         groups = data.tables.get("lang2group", {})
-        return cls(np.array(rows), np.array(names), seconds, speech, variety, speaker, recording, unit, groups)
+        ids = np.array(rows, int), np.array(names), np.array(utterances)
+        return cls(*ids, seconds, speech, variety, speaker, recording, unit, groups)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -78,12 +80,6 @@ class Sample:
         groups = Labels.of([self.group_of.get(name, name) for name in self.variety.names])
         is_grouping = 1 < len(groups.names) < len(self.variety.names)
         return Labels(groups.names, groups.codes[self.variety.codes]) if is_grouping else None
-
-    def with_shuffled_varieties(self, seed: int) -> Sample:
-        """What a speaker says in one variety keeps one label, but a random one."""
-        first, cell = cells(self.unit, self.variety)
-        dealt = np.random.default_rng(seed).permutation(self.variety.codes[first])
-        return replace(self, variety=Labels(self.variety.names, dealt[cell]))
 
 
 def cells(*labels: Labels) -> tuple[np.ndarray, np.ndarray]:

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from isogloss.landscape.settings import LandscapeSettings
 from isogloss.steps.arguments import path
-from isogloss.steps.inputs import LABEL_TABLES
 from isogloss.steps.step import Step
 
 
@@ -21,7 +20,8 @@ class Landscape(Step):
 
     def declare(self) -> None:
         self.settings, self.seed = self.setting("landscape", LandscapeSettings), self.take_seed()
-        self.inputs.tables("data", self.data, *LABEL_TABLES, "lang2group")
+        self.inputs.confounds("data", self.data)
+        self.inputs.tables("data", self.data, "lang2group")
         self.inputs.embeddings("embeddings", self.embeddings)
 
     def write(self, staging: Path) -> None:

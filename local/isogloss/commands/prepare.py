@@ -1,6 +1,7 @@
 """Turn a corpus into checked data dirs, split by speaker and audited.
 
-The recipe's local/data.sh lists the corpus. OUT gets all, train, dev, test, dropped, excluded and audit.json.
+The recipe's local/data.sh lists the corpus. OUT gets all, train, dev, test, dropped, excluded, audit.json and
+supports, which says what analyses it can bear.
 
 Example:
   isogloss prepare custom /data/mine data
@@ -59,4 +60,4 @@ class Prepare(Step):
         if self.standard_corpus:
             shutil.rmtree(listed / "standard", ignore_errors=True)
             list_standard_corpus(self.standard_corpus.resolve(), listed / "standard", scratch)
-        prepare_corpus(listed, staging, self.settings, self.seed, self.decoded)
+        prepare_corpus(listed, staging, self.settings, self.seed, self.decoded, self.output.reusable())

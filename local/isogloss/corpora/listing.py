@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from isogloss.audio.recording import AUDIO_SUFFIXES
-from isogloss.data.datadir import STANDARD_FILES, DataDir, Key, Segment
+from isogloss.data.datadir import PARTIAL_FILES, STANDARD_FILES, DataDir, Key, Segment
 from isogloss.data.tables import Table, write_table
 from isogloss.errors import IsoglossError
 
@@ -66,8 +66,10 @@ class Listing:
                 data.tables[name] = dict.fromkeys(keys, "") | table
             elif name == "lang2group":
                 data.tables[name] = {key: key for key in keys} | table
-            elif not keys <= table.keys():
+            elif name not in PARTIAL_FILES and not keys <= table.keys():
                 del data.tables[name]
+                if name == "spk2gender":
+                    data.tables["spk2sex"] = table
         data.write(out)
         for name, table in {"dropped": self.dropped, "excluded": self.excluded}.items():
             write_table(out / name, table)

@@ -5,13 +5,18 @@ import shutil
 from pathlib import Path
 
 from isogloss.audio.copies import Source, forget_all_but
-from isogloss.audio.segments import Survey, survey
+from isogloss.audio.segments import Survey, known_segments, survey
+from isogloss.audio.sounds import common_band, sounds_of, write_sounds
+from isogloss.confounds.checks import control_checks, link_checks
+from isogloss.confounds.controls import Controls
+from isogloss.confounds.links import find_links
+from isogloss.confounds.support import supported_analyses
 from isogloss.corpora.settings import DataSettings
 from isogloss.data.audit import Audit, audit
 from isogloss.data.checks import load_data_dir
 from isogloss.data.datadir import DataDir, format_seconds
 from isogloss.data.dropped import record_dropped
-from isogloss.data.splits import split_corpus
+from isogloss.data.splits import leaks_in_given_split, split_corpus
 from isogloss.data.tables import read_table, write_table
 from isogloss.runtime.text import write_json
 
@@ -20,45 +25,59 @@ SHARED_FILES = ("lexicon.txt", "questions.hed", "ivectors.ark")
 log = logging.getLogger(__name__)
 
 
-def prepare_corpus(listed: Path, out: Path, settings: DataSettings, seed: int, copies: Path | None) -> None:
-    """Writes out/{all,train,dev,test,dropped,excluded,audit.json}.
+def prepare_corpus(
+    listed: Path, out: Path, settings: DataSettings, seed: int, copies: Path | None, earlier: Path | None = None
+) -> None:
+    """Writes out/{all,train,dev,test,dropped,excluded,audit.json,supports}. `earlier` is an `out` that may spare work.
 
     `listed` may name utterances that it lacks: in `dropped` if they are faulty, in `excluded` if by choice. It may
     also hold the SHARED_FILES, a names.tsv, a second listing in standard/, and an empty file `no_audio` in place of
     wav.scp.
     """
-    findings, sources = _prepare(listed, out, settings, seed, copies)
+    findings, sources = _prepare(listed, out, settings, seed, copies, earlier)
     log.info("%d utterances, %d speakers, %.2f hours", findings["utterances"], findings["speakers"], findings["hours"])
     for check in findings["checks"]:
         if check["warning"]:
             log.warning("Audit, %s: %s", check["name"], check["message"])
+    for analysis, answer in read_table(out / "supports").items():
+        log.info("Supports %s? %s", analysis, answer)
     for name in (*SHARED_FILES, "names.tsv"):
         if (listed / name).exists():
             shutil.copyfile(listed / name, out / name)
     if (listed / "standard").exists():
-        sources |= _prepare(listed / "standard", out / "standard", settings, seed, copies)[1]
+        kept = earlier and earlier / "standard"
+        sources |= _prepare(listed / "standard", out / "standard", settings, seed, copies, kept)[1]
     if copies:
         forget_all_but(sources, copies)
 
 
 def _prepare(
-    listed: Path, out: Path, settings: DataSettings, seed: int, copies: Path | None
+    listed: Path, out: Path, settings: DataSettings, seed: int, copies: Path | None, earlier: Path | None
 ) -> tuple[Audit, set[Source]]:
     has_audio = not (listed / "no_audio").exists()
     data = load_data_dir(listed, needed=["wav.scp"] * has_audio + ["utt2spk", "utt2lang"])
     unlisted, excluded = (read_table(listed / n) if (listed / n).exists() else {} for n in ("dropped", "excluded"))
-    write_table(out / "excluded", excluded)
     if excluded:
         log.warning("The recipe's settings exclude %d utterances; the file `excluded` lists them", len(excluded))
     found = survey(data, copies) if has_audio else Survey()
     dropped = unlisted | found.dropped
     record_dropped(out / "dropped", dropped, len(unlisted) + len(data.utterances), settings.max_failed)
     data = _with_true_times(data.subset(found.segments), found) if has_audio else data
-    splits = split_corpus(data, settings.splits.model_dump(), seed)
+    sounds = sounds_of(known_segments(data, copies), earlier and earlier / "all") if has_audio else {}
+    links = find_links(data, sounds)
+    if voices := links.utt2voice(data["utt2spk"]):
+        data.tables["utt2voice"] = voices | data.tables.get("utt2voice", {})
+    if leaks := leaks_in_given_split(data):
+        log.warning("%d utterances would leak across the given split; the file `excluded` lists them", len(leaks))
+    write_table(out / "excluded", excluded | leaks)
+    splits = split_corpus(data.subset(data["utt2spk"].keys() - leaks), settings.splits.model_dump(), seed)
     for name, part in {"all": data, **splits}.items():
         part.write(out / name)
+    write_sounds(sounds, common_band(sounds, data["utt2lang"]), out / "all")
+    write_table(out / "supports", supported_analyses(data, splits))
     rates = {recording: header.rate for recording, header in found.headers.items()}
     findings = audit(data, splits, rates, settings.few_speakers)
+    findings["checks"] += [*(link_checks(links) if has_audio else ()), *control_checks(Controls.of(data, sounds))]
     write_json(out / "audit.json", findings)
     return findings, {segment.source for segment in found.segments.values()}
 

@@ -51,9 +51,9 @@ def audit(data: DataDir, splits: Mapping[str, DataDir], rates: Mapping[str, int]
         cells.setdefault((data["utt2lang"][utterance], data["utt2spk"][utterance]), []).append(utterance)
     durations = data.tables.get("utt2dur", {})
     seconds = {cell: [float(durations.get(name, 0)) for name in members] for cell, members in cells.items()}
-    recording = data.owners(Key.RECORDING)
+    recording, sexes = data.owners(Key.RECORDING), data.sexes
     rate = {cell: f"{min(rates[recording[name]] for name in members)} Hz" for cell, members in cells.items() if rates}
-    sex = {cell: data["spk2gender"][cell[1]] for cell in cells} if "spk2gender" in data else {}
+    sex = {cell: sexes[cell[1]] for cell in cells if cell[1] in sexes}
     varieties = _varieties(data, seconds)
     checks = [
         _speaker_counts(data, varieties, few_speakers),
@@ -84,7 +84,7 @@ def _varieties(data: DataDir, seconds: Mapping[Cell, list[float]]) -> list[Varie
 
 
 def _speaker_counts(data: DataDir, varieties: list[VarietySize], few: int) -> Check:
-    if unknown := data.unknown_speakers:
+    if unknown := len(data.of_unknown_speakers()):
         some = f" for {unknown:,} utterances" * (unknown < len(data["utt2spk"]))
         return Check(
             name="speakers",
@@ -95,7 +95,7 @@ def _speaker_counts(data: DataDir, varieties: list[VarietySize], few: int) -> Ch
         return Check(
             name="speakers",
             warning=True,
-            message=f"Fewer than {few} speakers, so variety and voice blur: {_some(thin)}.",
+            message=f"Fewer than {few} speakers, so variety and voice blur: {some_of(thin)}.",
         )
     return Check(name="speakers", warning=False, message=f"Every variety has at least {few} speakers.")
 
@@ -170,5 +170,5 @@ def _association(name: str, p_value: float, strength: float, measure: str, examp
     return Check(name=name, warning=False, message=f"No clear link between {name} and variety ({evidence}).")
 
 
-def _some(names: list[str]) -> str:
+def some_of(names: list[str]) -> str:
     return ", ".join(names[:_MOST_NAMED]) + (f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else "")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
-from isogloss.data.datadir import INVERSES, DataDir, Key, Segment
+from isogloss.data.datadir import INVERSES, PARTIAL_FILES, DataDir, Key, Segment
 from isogloss.data.tables import locate, numbered_rows, read_table
 from isogloss.errors import raise_problems
 
@@ -38,6 +38,7 @@ _VALUE_RULES: dict[str, tuple[Callable[[str], object], str]] = {
     "utt2place": (_is_place, "`latitude longitude` in degrees with a decimal point, or nothing"),
     "lang2group": (_is_one_word, "one group, without spaces"),
     "spk2gender": (lambda value: value in ("m", "f"), "m or f"),
+    "spk2age": (lambda value: 0 <= float(value) < 150, "an age in years, or no line"),
     "utt2dur": (_is_duration, "seconds above 0"),
     "reco2dur": (_is_duration, "seconds above 0"),
     "utt2num_frames": (lambda value: int(value) > 0, "a whole number above 0"),
@@ -82,7 +83,7 @@ def key_problems(data: DataDir, path: Path) -> list[str]:
         lacking = {
             utterance: f"{kind} {key} has no line in {name}. Add one, or run utils/fix_data_dir.sh to drop it."
             for utterance, key in owners.items()
-            if key not in table
+            if key not in table and name not in PARTIAL_FILES
         }
         spare = set() if kind is Key.VARIETY else table.keys() - set(owners.values())
         problems += locate(path / source, lacking)

@@ -30,6 +30,8 @@ STANDARD_FILES: dict[str, Key] = {
     **dict.fromkeys(("wav.scp", "reco2dur", "reco2file_and_channel"), Key.RECORDING),
     "lang2group": Key.VARIETY,
 }
+PARTIAL_FILES = ("spk2sex", "spk2age", "utt2session", "utt2voice")
+"""These have lines only where something is known. Kaldi's spk2gender must have all."""
 SOUNDS_FILE = "sounds.safetensors"
 """What stage 1 measured in the audio of data/all."""
 INVERSES = {"spk2utt": "utt2spk", "lang2utt": "utt2lang"}
@@ -142,11 +144,15 @@ class DataDir:
         return subsets
 
     @property
-    def unknown_speakers(self) -> int:
-        """In utterances. By Kaldi's convention, such a speaker is named as the utterance or its recording."""
+    def sexes(self) -> Table:
+        """Of the speakers whose sex is known."""
+        return self.tables.get("spk2sex", {}) | self.tables.get("spk2gender", {})
+
+    def of_unknown_speakers(self) -> list[str]:
+        """Utterances. By Kaldi's convention, such a speaker is named as the utterance or its recording."""
         recordings, sources = self.owners(Key.RECORDING), self.tables.get("utt2source", {})
-        return sum(speaker in (u, recordings.get(u), sources.get(u)) for u, speaker in self.owners(Key.SPEAKER).items())
+        return [u for u, name in self.owners(Key.SPEAKER).items() if name in (u, recordings.get(u), sources.get(u))]
 
     @property
     def has_speaker_labels(self) -> bool:
-        return "utt2spk" in self and not self.unknown_speakers
+        return "utt2spk" in self and not self.of_unknown_speakers()

@@ -3,17 +3,18 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from isogloss.data.datadir import DataDir, Key, Segment
+from isogloss.data.datadir import PARTIAL_FILES, DataDir, Key, Segment
 from isogloss.data.tables import Table, locate
 from isogloss.errors import raise_problems
 
 
 def incomplete_utterances(data: DataDir) -> dict[str, str]:
     """The utterances that some file lacks, each with the reason."""
-    tables = {name: table for name, table in data.tables.items() if data.key_of(name) is Key.UTTERANCE}
+    whole = {name: table for name, table in data.tables.items() if name not in PARTIAL_FILES}
+    tables = {name: table for name, table in whole.items() if data.key_of(name) is Key.UTTERANCE}
     everyone = set().union(*tables.values(), () if "segments" in data else data.tables.get("wav.scp", ()))
     reasons: dict[str, str] = {}
-    for name, table in data.tables.items():
+    for name, table in whole.items():
         kind = data.key_of(name)
         owners = {} if name in tables else data.owners(kind)
         for utterance in everyone - reasons.keys():
@@ -27,6 +28,9 @@ def combine(sources: Mapping[Path, DataDir]) -> tuple[DataDir, list[str]]:
     parts = list(sources.values())
     _fill_in(parts, "utt2uniq", "{0}")
     _fill_in(parts, "segments", "{1}")
+    for name in PARTIAL_FILES:
+        for part in parts if any(name in part for part in parts) else ():
+            part.tables.setdefault(name, {})
     everywhere = [name for name in parts[0].tables if all(name in part for part in parts)]
     tables: dict[str, Table] = {name: {} for name in everywhere}
     for path, part in sources.items():

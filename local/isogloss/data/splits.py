@@ -1,7 +1,7 @@
-"""Dividing a corpus so that no speaker and no recording falls on two sides."""
+"""Dividing a corpus so that no speaker, voice or recording falls on two sides."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -9,18 +9,38 @@ from scipy.sparse.csgraph import connected_components
 
 from isogloss.data.datadir import DataDir
 
+FEWEST_FOLDS = 3
+"""One to test on, one to choose on, one to train on."""
+
 
 def independent_units(data: DataDir) -> dict[str, str]:
-    """Each utterance's unit: its speaker, joined with whoever shares a recording. A unit has its first speaker's id."""
-    utterances, source_of = data.utterances, data.sources()
-    speakers, speaker = np.unique([data["utt2spk"][name] for name in utterances], return_inverse=True)
-    sources = [source_of[name] for name in utterances]
-    number_of = {source: len(speakers) + index for index, source in enumerate(dict.fromkeys(sources))}
-    size = len(speakers) + len(number_of)
-    links = coo_array((np.ones(len(utterances)), (speaker, [number_of[source] for source in sources])), (size, size))
-    component = connected_components(links, directed=False)[1][: len(speakers)]
-    _, first, place = np.unique(component, return_index=True, return_inverse=True)
-    return dict(zip(utterances, speakers[first[place[speaker]]].tolist(), strict=True))
+    """Each utterance's unit: its speaker, joined with whoever shares a recording or a voice, under the first's id."""
+    speaker_of, first = data["utt2spk"], dict[tuple[str, str], str]()
+    pairs = {
+        (speaker_of[utterance], first.setdefault((kind, shared), speaker_of[utterance]))
+        for kind, table in {"source": data.sources(), "voice": data.tables.get("utt2voice", {})}.items()
+        for utterance, shared in table.items()
+    }
+    unit_of = joined(pairs)
+    return {utterance: unit_of[speaker_of[utterance]] for utterance in data.utterances}
+
+
+def joined(pairs: Collection[tuple[str, str]]) -> dict[str, str]:
+    """For each name, the first of those that a chain of pairs leads to."""
+    if not pairs:
+        return {}
+    names, ends = np.unique(list(pairs), return_inverse=True)
+    links = coo_array((np.ones(len(ends)), tuple(ends.T)), (len(names), len(names)))
+    _, first, place = np.unique(connected_components(links, directed=False)[1], return_index=True, return_inverse=True)
+    return dict(zip(names.tolist(), names[first[place]].tolist(), strict=True))
+
+
+def with_shuffled_varieties(data: DataDir, seed: int) -> DataDir:
+    """What a speaker says in one variety keeps one label, but a random one."""
+    cell_of = {utterance: (unit, data["utt2lang"][utterance]) for utterance, unit in independent_units(data).items()}
+    cells = sorted(set(cell_of.values()))
+    dealt = dict(zip(cells, np.random.default_rng(seed).permutation([name for _, name in cells]).tolist(), strict=True))
+    return DataDir(data.tables | {"utt2lang": {utterance: dealt[cell] for utterance, cell in cell_of.items()}})
 
 
 def deal(units: Sequence[str], varieties: Sequence[str], shares: Sequence[float], seed: int) -> dict[str, int]:
@@ -45,6 +65,18 @@ def deal(units: Sequence[str], varieties: Sequence[str], shares: Sequence[float]
         for variety in its_varieties:
             held[variety][part] += 1
     return part_of
+
+
+def leaks_in_given_split(data: DataDir) -> dict[str, str]:
+    """The utterances whose voice utt2split puts, under another name, into a part that is held out from theirs."""
+    given, voice_of, speaker_of = data.tables.get("utt2split"), data.tables.get("utt2voice", {}), data["utt2spk"]
+    rank = {u: ("train", "dev", "test").index(given[u]) for u in voice_of} if given else {}
+    last = {voice_of[utterance]: utterance for utterance in sorted(rank, key=rank.__getitem__)}
+    return {
+        utterance: f"its audio or its voice recurs as {speaker_of[other]}, in {data['utt2split'][other]}"
+        for utterance in rank
+        if rank[other := last[voice_of[utterance]]] > rank[utterance] and speaker_of[other] != speaker_of[utterance]
+    }
 
 
 def split_corpus(data: DataDir, shares: Mapping[str, float], seed: int) -> dict[str, DataDir]:

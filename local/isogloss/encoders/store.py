@@ -9,6 +9,7 @@ import numpy as np
 
 from isogloss.data.arks import read_ark
 from isogloss.data.datadir import DataDir
+from isogloss.data.tables import Table, read_table
 from isogloss.encoders.checkpoint import EncoderDescription
 from isogloss.encoders.views import View
 from isogloss.errors import IsoglossError
@@ -46,6 +47,11 @@ class Store:
             if (folder / "utt2uniq").exists():
                 return DataDir.read(folder)
         raise IsoglossError(f"{self.folder} does not list its clips. Make it again with `isogloss embed`.")
+
+    @cached_property
+    def dropped(self) -> Table:
+        """Why it lacks some utterances."""
+        return read_table(path) if (path := self.folder / "dropped").exists() else {}
 
     @property
     def holds_recorded(self) -> bool:

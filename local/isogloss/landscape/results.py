@@ -2,6 +2,7 @@
 
 from typing import NotRequired, TypedDict, final
 
+from isogloss.confounds.results import Claim
 from isogloss.encoders.checkpoint import EncoderDescription
 from isogloss.runtime.provenance import Skipped
 from isogloss.stats.intervals import Classification, Estimate
@@ -101,12 +102,15 @@ class PaperResults(TypedDict):
 class LandscapeResults(TypedDict):
     encoder: EncoderDescription
     precisions: list[str]
+    band: NotRequired[tuple[float, float] | None]
+    """What cleaning kept. None if the vectors are of the audio as recorded."""
     snippets: int
     snippets_skipped: int
     shuffled: bool
     varieties_left_out: list[str]
+    claim: NotRequired[Claim | None]
     default: Identification | None
     thin_varieties: list[str]
     shared_speakers: Identification | None
-    distances: Distances
+    distances: Distances | None
     paper: PaperResults | Skipped

@@ -19,5 +19,6 @@ class PaperSettings(Section):
 
 class LandscapeSettings(ClassifierSettings, extra="forbid"):
     bootstrap: Annotated[int, Field(ge=100, le=100_000)]
+    thin_varieties: Literal["omit", "map"]
     shuffle_labels: bool
     paper: PaperSettings

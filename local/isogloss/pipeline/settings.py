@@ -28,6 +28,7 @@ class Settings(Section, extra="allow"):
 
     title: str
     analyses: Listed[Literal["landscape", "mismatch", "probe", "did"]]
+    only_supported: bool
     seed: NonNegativeInt
     synthetic: bool
     keep_decoded: bool

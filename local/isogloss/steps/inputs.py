@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from isogloss.data.datadir import SOUNDS_FILE
 from isogloss.runtime.digests import audio_state, files_under, folder_state
 from isogloss.runtime.text import read_text
 from isogloss.steps.stamps import Origins, Stamp, content_of
@@ -48,6 +49,11 @@ class Inputs:
         """A folder that `isogloss embed` or `quinphones` wrote."""
         tables = ("**/embeddings.json", "**/segments", "**/utt2uniq", "**/utt2speech", "**/utt2dur", "**/wav.scp")
         self.folder(role, folder, "**/layer*.ark", "phones", *tables)
+
+    def confounds(self, role: str, data: Path, sounds: Path | None = None) -> None:
+        """What the controls read of a data dir. `sounds` is another that stage 1 measured the same audio for."""
+        self.audio(role, data, *LABEL_TABLES, "text", "spk2gender", "spk2sex", "spk2age", "utt2session")
+        self.tables(role, sounds or data, SOUNDS_FILE)
 
     def archive(self, role: str, scp: Path) -> None:
         """An scp, and the arks that it points into."""

@@ -1,0 +1,1 @@
+"""What, other than dialect, tells varieties apart, and whether the speech adds anything to it."""

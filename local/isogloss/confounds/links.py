@@ -1,0 +1,108 @@
+"""Finding copies of a recording, and one voice under several names."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+from sklearn.covariance import ledoit_wolf
+from sklearn.neighbors import NearestNeighbors
+
+from isogloss.audio.recording import SAMPLE_RATE
+from isogloss.audio.sounds import Sounds
+from isogloss.data.datadir import DataDir
+from isogloss.data.splits import joined
+from isogloss.data.tables import Table
+
+# Different readings of one text reach 0.82.
+_COPY_SIMILARITY, _INDEX_WIDTH, _COPIES_LOOKED_AT = 0.93, 8, 8
+_MOST_WINDOWS, _FEWEST_WINDOWS, _NEIGHBOURS = 200, 3, 10
+# Cosine distances: one that settles it, and one that does if the voice's other neighbours are far.
+_SURE, _LIKELY, _OF_NEIGHBOURS = 0.12, 0.35, 0.55
+# In variances of a second of one speaker, beyond what sampling explains.
+_MOST_EXCESS = 0.4
+_SHORTEST_VOICE_SECONDS = 2.5
+
+type Pair = tuple[str, str]
+
+
+class Links(NamedTuple):
+    copies: list[Pair]
+    """Utterances of different speakers."""
+    voices: list[Pair]
+    """Speakers."""
+    nameless: dict[str, list[str]]
+    """By variety, unknown speakers who say too little for their voices to be told apart."""
+
+    def utt2voice(self, speaker_of: Mapping[str, str]) -> Table:
+        """For each utterance of speakers who may be one person, the first of their names."""
+        pairs = [*((speaker_of[first], speaker_of[second]) for first, second in self.copies), *self.voices]
+        voice = joined([*pairs, *((names[0], name) for names in self.nameless.values() for name in names)])
+        return {utterance: voice[speaker] for utterance, speaker in speaker_of.items() if speaker in voice}
+
+
+def find_links(data: DataDir, sounds: Sounds) -> Links:
+    spoken = {u: found for u, passages in sounds.items() if (found := [p for p in passages if p.sound.speech_samples])}
+    speaker_of, windows = data["utt2spk"], dict[str, list[np.ndarray]]()
+    for utterance, passages in spoken.items():
+        windows.setdefault(speaker_of[utterance], []).extend(passage.sound.voice for passage in passages)
+    copies = sorted({pair for pair in _copies(spoken) if speaker_of[pair[0]] != speaker_of[pair[1]]})
+    copied = {tuple(sorted(speaker_of[utterance] for utterance in pair)) for pair in copies}
+    voices = _same_voices({speaker: evenly(np.concatenate(rows), _MOST_WINDOWS) for speaker, rows in windows.items()})
+    return Links(copies, sorted(set(voices) - copied), {} if "utt2split" in data else _nameless(data, spoken))
+
+
+def evenly(rows: np.ndarray, most: int) -> np.ndarray:
+    return rows[np.linspace(0, len(rows) - 1, min(len(rows), most)).astype(int)].astype(np.float32)
+
+
+def whitening(by_speaker: list[np.ndarray]) -> np.ndarray:
+    """After it, a second of one speaker's speech varies by 1 in each direction."""
+    residuals = np.concatenate(
+        [(rows - rows.mean(0)) * np.sqrt(len(rows) / max(len(rows) - 1, 1)) for rows in by_speaker if len(rows) > 1]
+    )
+    spread = residuals.std(0) + 1e-3
+    covariance = ledoit_wolf(residuals / spread, assume_centered=True)[0] + 1e-3 * np.eye(len(spread))
+    return (np.linalg.inv(np.linalg.cholesky(covariance)) / spread).T.astype(np.float32)
+
+
+def _copies(spoken: Sounds) -> Iterator[Pair]:
+    owners = [utterance for utterance, passages in spoken.items() for _ in passages]
+    if len(owners) < 2:
+        return
+    prints = np.array([sound.fingerprint for passages in spoken.values() for _, sound in passages], np.float32)
+    # A tree over a few dimensions proposes candidates, so that the work does not grow with the square of the corpus.
+    index = prints @ np.random.default_rng(0).normal(size=(prints.shape[1], _INDEX_WIDTH))
+    for candidates in KDTree(index).query(index, min(_COPIES_LOOKED_AT, len(owners)))[1].T:
+        for row in np.flatnonzero(np.vecdot(prints, prints[candidates]) > _COPY_SIMILARITY):
+            first, second = sorted((owners[row], owners[candidates[row]]))
+            yield first, second
+
+
+def _same_voices(windows: Mapping[str, np.ndarray]) -> Iterator[Pair]:
+    names = [speaker for speaker, rows in windows.items() if len(rows) >= _FEWEST_WINDOWS]
+    if len(names) < 3:
+        return
+    means = np.array([windows[name].mean(0) for name in names]) @ whitening([windows[name] for name in names])
+    means -= means.mean(0)
+    sampling = np.array([1 / len(windows[name]) for name in names])
+    finder = NearestNeighbors(n_neighbors=min(_NEIGHBOURS, len(names) - 1), metric="cosine")
+    distances, neighbours = finder.fit(means).kneighbors()
+    excess = np.mean((means[:, None] - means[neighbours]) ** 2, axis=2) - sampling[:, None] - sampling[neighbours]
+    apart = np.minimum(distances[:, -1:], distances[neighbours, -1])
+    is_close = distances < np.clip(_OF_NEIGHBOURS * apart, _SURE, _LIKELY)
+    for row, column in np.argwhere(is_close & (excess < _MOST_EXCESS)):
+        first, second = sorted((names[row], names[neighbours[row, column]]))
+        yield first, second
+
+
+def _nameless(data: DataDir, spoken: Sounds) -> dict[str, list[str]]:
+    seconds: dict[str, dict[str, float]] = {}
+    for utterance in sorted(spoken.keys() & data.of_unknown_speakers()):
+        said, speaker = seconds.setdefault(data["utt2lang"][utterance], {}), data["utt2spk"][utterance]
+        said[speaker] = said.get(speaker, 0) + sum(sound.speech_samples for _, sound in spoken[utterance]) / SAMPLE_RATE
+    return {
+        variety: list(said)
+        for variety, said in seconds.items()
+        if len(said) > 1 and np.median(list(said.values())) < _SHORTEST_VOICE_SECONDS
+    }

@@ -1,0 +1,99 @@
+"""What results hold of the controls, and how it is put in words."""
+
+from typing import Literal, NamedTuple, TypedDict
+
+from isogloss.stats.intervals import Comparison, scaled, with_interval
+
+type Confound = Literal["recorder", "level and pauses", "voices", "pitch", "sex", "age", "session", "text"]
+
+
+class Wording(NamedTuple):
+    cause: str
+    remedy: str
+    """What recording would settle it."""
+
+
+WORDING: dict[Confound, Wording] = {
+    "recorder": Wording(
+        "the recording channel (microphone, room, noise or codec)",
+        "record several speakers of each variety with the same equipment, in like rooms",
+    ),
+    "level and pauses": Wording(
+        "the recording channel (level, length or pauses)",
+        "record several speakers of each variety with the same equipment and settings, and cut the files alike",
+    ),
+    "voices": Wording(
+        "a voice or microphone that recurs within a variety",
+        "cut out the interviewer or use one for all varieties, name every speaker, and share the equipment",
+    ),
+    "pitch": Wording("the pitch of the voices", "record women and men of like ages in each variety"),
+    "sex": Wording("the speakers' sex", "record women and men in each variety"),
+    "age": Wording("the speakers' age", "record speakers of like ages in each variety"),
+    "session": Wording("the recording session", "record speakers of several varieties in each session"),
+    "text": Wording("the text that was read", "have speakers of each variety read the same text"),
+}
+
+
+class ControlScore(TypedDict):
+    """Accuracies are shares of speakers, with all varieties counting alike."""
+
+    confound: Confound
+    accuracy: float
+    p: float
+    tracks: bool
+    """Whether it is clearly above chance."""
+
+
+class Tangle(TypedDict):
+    """Two varieties that a control tells apart so well that the speech cannot be shown to."""
+
+    varieties: list[str]
+    confound: Confound
+    accuracy: float
+
+
+class Claim(TypedDict):
+    """What may be said of `varieties`: those that are left when tangled ones are set aside, or all if none are."""
+
+    verdict: Literal["found", "no difference", "confounded"]
+    confound: Confound | None
+    """What stands in the way, if the verdict is `confounded`."""
+    varieties: list[str]
+    speakers: int
+    accuracy: float
+    chance: float
+    p: float
+    above_chance: bool
+    controls: list[ControlScore]
+    """The best first."""
+    added: Comparison | None
+    """The speech's accuracy less that of the best control, if that one tracks the variety."""
+    tangles: list[Tangle]
+
+
+def in_words(claim: Claim) -> str:
+    """It gives an accuracy only for a finding."""
+    if confound := claim["confound"]:
+        cause, remedy = WORDING[confound]
+        beyond = "so this corpus cannot say whether the speech differs"
+        if not claim["above_chance"]:
+            beyond = "and by their speech they are not told apart clearly"
+        return f"No finding: the varieties differ in {cause}, {beyond}. To settle it, {remedy}."
+    if claim["verdict"] == "no difference":
+        return (
+            f"No finding: with {claim['speakers']:,} independent speakers, they are not told apart clearly above chance "
+            f"(p = {claim['p']:.2f}, where a finding needs 0.01). More speakers would show a smaller difference."
+        )
+    found = (
+        f"By their speech, {claim['accuracy']:.0%} of unheard speakers get their variety, with all varieties counting "
+        f"alike; guessing gives {claim['chance']:.0%}."
+    )
+    if added := claim["added"]:
+        best = next(score for score in claim["controls"] if score["tracks"])
+        return (
+            f"The speech adds {with_interval(scaled(added, 100), '.0f')} points to what can be told without it. {found} "
+            f"The best control, which knows only {WORDING[best['confound']].cause}, gets {best['accuracy']:.0%}."
+        )
+    if any(score["confound"] == "recorder" for score in claim["controls"]):
+        return f"{found} Controls that know only the channel or the speakers do not clearly beat guessing."
+    return f"{found} No audio was at hand, so nothing shows whether that comes from the speech or from the recorders."
