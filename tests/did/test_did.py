@@ -60,9 +60,29 @@ def test_fusion_finds_the_true_likelihoods_and_leaves_out_noise():
     truth = generator.choice(3, 6000, p=[0.6, 0.3, 0.1])
     # For unit Gaussians about the one-hot vectors, the observation is itself the log-likelihood.
     first, second, useless = np.eye(3)[truth] * np.array([1, 1, 0])[:, None, None] + generator.normal(size=(3, 6000, 3))
-    fusion = fit_fusion({"a": 4 * first + [2, 0, -2], "b": second / 2, "noise": useless}, truth, 6000)
+    fusion = fit_fusion({"a": 4 * first, "b": second / 2, "noise": useless}, truth, 6000)
     assert fusion.weights == pytest.approx({"a": 0.25, "b": 2}, rel=0.08)
-    assert fusion.offsets == pytest.approx([-0.5, 0, 0.5], abs=0.08)
+
+
+@pytest.mark.parametrize("lead", [-1, 0, 3])
+def test_calibration_keeps_every_decision_whatever_the_held_out_speakers_say(lead):
+    generator, truth = np.random.default_rng(0), np.repeat([0, 1, 2], [30, 8, 2])
+    held_out = generator.normal(lead * np.eye(3)[truth] + [2, 0, -4])
+    test = generator.normal([1, 0, -1], size=(500, 3))
+    calibrated = fit_fusion({"a": held_out}, truth, 40)({"a": test})
+    assert calibrated.argmax(1).tolist() == test.argmax(1).tolist()
+
+
+def test_a_system_joins_the_fusion_only_if_it_helps_in_the_target_domain():
+    generator, truth, in_domain = np.random.default_rng(0), np.arange(600) % 3, np.arange(600) < 60
+    robust, frail = (generator.normal(lead * np.eye(3)[truth]) for lead in (1.5, 1))
+    deafened = np.where(in_domain[:, None], [0, 0, 3], frail)
+
+    def members(second, rows):
+        return list(fit_fusion({"robust": robust, "frail": second}, truth, 600, rows).weights)
+
+    assert members(deafened, None) == members(frail, ~in_domain) == ["robust", "frail"]
+    assert members(deafened, in_domain) == members(frail, np.zeros(600, bool)) == ["robust"]
 
 
 def test_the_paired_test_agrees_with_scipy_and_counts_speakers():
@@ -72,13 +92,14 @@ def test_the_paired_test_agrees_with_scipy_and_counts_speakers():
     truth = np.arange(20) % 2
     right, wrong = np.eye(2)[truth], np.eye(2)[1 - truth]
     assert Scorer(truth, np.arange(20), 100, 0).compare(right, wrong)["p"] == pytest.approx(2 / 2**20)
-    assert Scorer(truth, truth, 100, 0).compare(right, wrong) == {"value": 100, "low": 100, "high": 100, "p": 0.5}
+    of_two = Scorer(truth, truth, 100, 0).compare(right, wrong)
+    assert of_two["low"] < 0 and (of_two["value"], of_two["p"]) == pytest.approx((100, 0.5))
 
 
 def test_an_interval_has_width_although_the_errors_are_a_classs_only_speaker():
     truth = np.array([0] * 9 + [1, 2])
     accuracy = Scorer(truth, np.arange(11), 200, 0).figures(np.eye(3)[[0] * 11])["accuracy"]
-    assert accuracy["low"] < 70 < accuracy["value"] < accuracy["high"] == 100
+    assert accuracy["low"] < 70 < accuracy["value"] < accuracy["high"] < 100
 
 
 def test_units_tell_apart_texts_with_the_same_phones_in_another_order():
@@ -121,18 +142,18 @@ def test_identify_gives_the_scores_of_the_run(finished_demo, system, tmp_path):
     folder, audio = finished_demo / "exp" / "did" / "rich" / system, table(finished_demo / "dump/channel/data/wav.scp")
     utterances = list(table(finished_demo / "data" / "test" / "utt2spk"))[:3]
 
-    def check(model, scores):
-        found = api.identify(model, list(map(audio.get, utterances)), equal_priors=True)
+    def check(model, scores, equal_priors):
+        found = api.identify(model, list(map(audio.get, utterances)), equal_priors=equal_priors)
         expected = softmax(read_score_rows(folder / scores, utterances), axis=1)
         np.testing.assert_allclose([list(one.values()) for one in found], expected, atol=2e-4)
         return expected
 
-    check(folder / "model", "scores")
+    check(folder / "model", "scores", equal_priors=False)
     # Calibration can flatten so weak a system, and then hides what it said.
     raw = shutil.copytree(folder / "model", tmp_path / "model")
     about = json.loads((raw / "model.json").read_text()) | {"calibration": [{system: 1}, [0] * 5]}
     (raw / "model.json").write_text(json.dumps(about))
-    assert np.ptp(check(raw, "test.raw_scores")) > 0.01
+    assert np.ptp(check(raw, "test.raw_scores", equal_priors=True)) > 0.01
 
 
 def test_score_gives_the_figures_of_the_report(finished_demo):
@@ -147,6 +168,13 @@ def test_score_gives_the_figures_of_the_report(finished_demo):
     )
     assert sum(one["utterances"] for one in scored["by_duration"].values()) == scored["utterances"]
     assert "The target domain is simulated" in (finished_demo / "exp" / "RESULTS.md").read_text()
+
+
+def test_calibration_costs_no_system_of_a_run_any_accuracy(finished_demo):
+    for condition in results(finished_demo)["did"]["conditions"].values():
+        for system in ("mfcc", "z1", "encoder", "phonotactic"):
+            default, paper = (condition["systems"][system][name]["all"]["accuracy"] for name in ("default", "paper"))
+            assert default == paper
 
 
 def chirps(dialect, seed):

@@ -5,12 +5,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import logsumexp
 from sklearn.metrics import roc_curve
 
 from helpers import command, isogloss, write_files
+from isogloss.did.scores import Scores, write_scores
 from isogloss.did.scoring import score_file
 from isogloss.errors import IsoglossError
-from isogloss.stats.detection import Trials
+from isogloss.stats.detection import Trials, likelihood_ratios
 
 LABELS = "a x\nb y\nc y\n"
 TABLE = "x y\na 2 1\nb 0.5 1\nc 3 -1\n"
@@ -21,19 +23,56 @@ def score(folder, text):
     return score_file(folder / "scores", folder / "utt2lang")
 
 
+def figures(scores, truth, as_given=True):
+    found = Trials(scores, truth, as_given).estimates(np.arange(len(truth)), 2, 0)
+    return {name: one["value"] for name, one in found.items()}
+
+
 def test_the_published_mgb3_baseline(real_data, tmp_path):
     folder = real_data / "mgb3_qcri_dialectid"
     rows = [line.split() for line in (folder / "hypothesis").read_text().splitlines()]
     write_files(tmp_path, {"scores": "1 2 3 4 5\n" + "".join(f"{row[0]} {' '.join(row[2:])}\n" for row in rows)})
     found = json.loads(isogloss("score", tmp_path / "scores", folder / "reference", "--json").stdout)
-    assert [found[name] for name in ("accuracy", "min_cavg")] == pytest.approx([57.28, 24.59], abs=0.005)
-    assert found["eer"] == pytest.approx(25.5, abs=0.1)
+    assert [found[name] for name in ("accuracy", "eer", "min_cavg")] == pytest.approx([57.28, 25.54, 24.59], abs=0.005)
+
+
+def test_an_utterances_offset_changes_no_figure(tmp_path):
+    generator, truth = np.random.default_rng(0), np.arange(600) % 3
+    scores, offsets = generator.normal(4 * np.eye(3)[truth]), generator.normal(-3000, 500, (600, 1))
+    names = [f"u{n:03d}" for n in range(600)]
+    write_files(tmp_path, {"utt2lang": "".join(f"{u} {'xyz'[k]}\n" for u, k in zip(names, truth, strict=True))})
+
+    def scored(values, **options):
+        write_scores(tmp_path / "scores", names, Scores(list("xyz"), values))
+        found = score_file(tmp_path / "scores", tmp_path / "utt2lang", **options)
+        return [found[name] for name in ("accuracy", "eer", "min_cavg", "actual_cavg")]
+
+    accuracy, *errors = shifted = scored(scores + offsets)
+    assert shifted == pytest.approx(scored(scores)) and accuracy > 99 and max(errors) < 1
+    assert scored(scores + offsets, as_given=True)[1] > 45
+
+
+def test_likelihood_ratios_equal_their_definition_however_far_apart_the_scores():
+    scores = np.random.default_rng(0).normal(size=(4, 50, 4)) * np.array([0, 1, 30, 1e4])[:, None, None]
+    scores = scores.reshape(-1, 4)
+    others = np.transpose([logsumexp(np.delete(scores, k, axis=1), axis=1, b=1 / 3) for k in range(4)])
+    np.testing.assert_allclose(likelihood_ratios(scores), scores - others, atol=1e-9)
+
+
+def test_one_speaker_gets_no_interval_and_a_missing_speaker_is_named(tmp_path):
+    write_files(tmp_path, {"utt2spk": "a s\nb s\nc s\n"})
+    assert set(score(tmp_path, TABLE)["intervals"].values()) == {None}
+    printed = isogloss("score", tmp_path / "scores", tmp_path / "utt2lang", "--against", tmp_path / "scores").stdout
+    assert printed.startswith("accuracy\t66.67\n") and "[" not in printed
+    write_files(tmp_path, {"utt2spk": "a s\nb s\n"})
+    with pytest.raises(IsoglossError, match="utt2lang:3: c has no speaker"):
+        score(tmp_path, TABLE)
 
 
 def test_eer_equals_kaldis_and_scikit_learns(kaldi):
     truth = np.arange(3000) % 3
     scores = np.random.default_rng(0).normal(is_target := np.eye(3)[truth])
-    eer = Trials(scores, truth).figures(np.ones(3000))[1]
+    eer = figures(scores, truth)["eer"]
     lines = "".join(f"{s} {'target' if t else 'nontarget'}\n" for s, t in zip(scores.flat, is_target.flat, strict=True))
     assert 100 * eer == pytest.approx(float(command(kaldi / "compute-eer", "-", input=lines).stdout), abs=0.05)
     alarms, hits, _ = roc_curve(is_target.ravel(), scores.ravel())
@@ -54,13 +93,15 @@ def test_cavg_equals_its_definition(rows):
         min(cavg(scores >= threshold) for threshold in scores.flat),
         cavg(odds > (odds.sum(1)[:, None] - odds) / 2),
     )
-    assert Trials(scores, truth).figures(np.ones(len(truth)))[2:] == pytest.approx(expected)
+    found = figures(scores, truth)
+    assert (found["min_cavg"], found["actual_cavg"]) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
     "text",
     [
         "\ufeffutt\ty\tx\r\nc\t-1\t3\r\n\r\nb\t1\t0.5\r\na\t1\t2",
+        ",x,y\na,2,1\nb,0.5,1\nc,3,-1\n",
         "x a 2\ny a 1\nx b 0.5\ny b 1\nx c 3\ny c -1\n",
         "a x 2\na y 1\nb x 0.5\nb y 1\nc x 3\nc y -1\n",
     ],

@@ -121,7 +121,8 @@ def test_with_equal_tokens_the_test_is_scipys():
     rates = hits[~is_reference] / 1000, hits[is_reference] / 1000
     p_values = [ttest_ind(*rates, equal_var=equal, alternative="greater").pvalue for equal in (True, False)]
     assert ours.p_value[0] == pytest.approx(max(p_values))
-    assert (ours.low[0], ours.high[0]) == pytest.approx(tuple(ttest_ind(*rates, equal_var=False).confidence_interval()))
+    low, high = ttest_ind(*rates, equal_var=False).confidence_interval()
+    assert ours.margin[0] == pytest.approx((high - low) / 2) and ours.low[0] < low < high < ours.high[0]
 
 
 def test_too_few_or_unknown_speakers_support_no_finding(tmp_path):

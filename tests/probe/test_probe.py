@@ -136,7 +136,7 @@ def test_the_command_lists_missing_vectors_and_writes_both_protocols(tmp_path):
     assert "variety, 4 features" in isogloss("probe", tmp_path, tmp_path / "vectors.scp", tmp_path / "out").stderr
     assert list(table(tmp_path / "out" / "dropped")) == ["c0000000"]
     found = json.loads((tmp_path / "out" / "results.json").read_text())
-    assert found["default"]["groups"]["variety"]["score"]["low"] > 0.3
+    assert found["default"]["groups"]["variety"]["score"]["low"] > 0.1
     for protocol in ("default", "paper"):
         rows = (tmp_path / "out" / f"{protocol}.tsv").read_text().splitlines()
         assert len(rows) == 1 + len(found[protocol]["features"]) > 5

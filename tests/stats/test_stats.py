@@ -3,32 +3,50 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import softmax
+from scipy.stats import binomtest
 from sklearn.metrics import accuracy_score, f1_score
 
-from isogloss.stats.bootstrap import SpeakerBootstrap
 from isogloss.stats.calibration import LogLoss
+from isogloss.stats.classification import classification, mean_rate
+from isogloss.stats.intervals import is_above, with_interval
+from isogloss.stats.rates import error_rate
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=1))
 def test_figures_equal_scikit_learns(pairs):
     truth, predicted = np.array(pairs).T
     speakers = np.arange(len(truth))
-    found = SpeakerBootstrap(speakers, truth, 100, 0).evaluate(speakers, truth, predicted, list("abcd"))
+    found = classification(speakers, truth, predicted, list("abcd"))
     assert found["macro_f1"]["value"] == pytest.approx(
         f1_score(truth, predicted, labels=[*set(truth)], average="macro")
     )
     assert found["accuracy"]["value"] == pytest.approx(accuracy_score(truth, predicted))
 
 
-def test_intervals_cover_the_truth_when_speakers_differ():
-    generator, speakers = np.random.default_rng(0), np.repeat(np.arange(40), 50)
-    truth, covered = speakers % 2, []
-    for seed in range(200):
-        right = generator.random(len(truth)) < generator.beta(2.8, 1.2, 40)[speakers]
-        bootstrap = SpeakerBootstrap(speakers, truth, 300, seed)
-        accuracy = bootstrap.evaluate(speakers, truth, np.where(right, truth, 1 - truth), ["a", "b"])["accuracy"]
-        covered.append(accuracy["low"] <= 0.7 <= accuracy["high"])
-    assert 0.9 <= np.mean(covered) <= 0.99
+@pytest.mark.parametrize(("right", "speakers"), [(0, 2), (2, 2), (1, 3), (11, 12), (80, 100)])
+def test_with_one_utterance_a_speaker_the_interval_is_clopper_and_pearsons(right, speakers):
+    found = mean_rate(np.arange(speakers), np.arange(speakers) < right).estimate()
+    assert (found["low"], found["high"]) == pytest.approx(tuple(binomtest(right, speakers).proportion_ci()), abs=1e-6)
+
+
+def test_speakers_who_agree_do_not_make_a_figure_certain():
+    speakers = np.arange(200) // 20
+    truth = speakers // 2
+    found = classification(speakers, truth, (truth + (np.arange(200) % 5 == 0)) % 5, list("abcde"))
+    for figure in (found["accuracy"], found["macro_f1"], found["classes"]["a"]["f1"]):
+        assert figure["low"] < 0.7 < figure["value"] == pytest.approx(0.8) and figure["high"] > 0.84
+
+
+def test_one_speaker_gives_no_interval_and_no_claim():
+    truth = np.array([0, 0, 0, 1, 1])
+    found = classification(np.array([0, 1, 1, 2, 2]), truth, truth, ["a", "b"])
+    assert found["macro_f1"] == found["classes"]["b"]["f1"] == {"value": 1, "low": None, "high": None}
+    assert is_above(found["classes"]["a"]["f1"], 0) and not is_above(found["macro_f1"], 0)
+    assert with_interval(error_rate(np.array([30]), np.array([20])), ".0%") == "150%"
+
+
+def test_the_ends_of_an_interval_never_read_the_same():
+    assert with_interval({"value": 80, "low": 79.7, "high": 80.2}, ".0f") == "80.0 [79.7, 80.2]"
 
 
 def test_calibration_undoes_a_planted_scale_and_offset():
