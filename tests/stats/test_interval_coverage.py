@@ -1,9 +1,13 @@
 """The hardest designs of benchmarks/interval_coverage.py, in fewer runs."""
 
+import numpy as np
 import pytest
 
 import interval_coverage as simulated
 from interval_coverage import FEW, SINGLE, Design
+from isogloss.landscape.distances import resample
+from isogloss.landscape.tree import cluster
+from isogloss.stats.bootstrap import SpeakerBootstrap
 
 
 @pytest.mark.parametrize(("design", "lead", "voice"), [(FEW, 2, 0.95), (FEW, 4, 0.9), (SINGLE, 1.5, 0.2)], ids=str)
@@ -38,3 +42,10 @@ def test_cross_validation_finds_no_landscape_where_there_is_none():
     found, branches, claims = simulated.landscape((3, 6, 12, 30), 0, runs=100)
     assert all(one.held >= 93 for one in found.values()) and max(branches, claims) <= 5, found
     assert simulated.landscape((3,) * 3, 6, runs=60)[0]["distance"].held >= 93
+
+
+def test_a_classifier_that_found_nothing_supports_no_branch_and_bounds_no_distance():
+    speakers = np.arange(12)
+    found = resample(np.zeros((12, 4)), speakers, speakers % 4, SpeakerBootstrap(speakers, speakers % 4, 20, 0))
+    assert [one["support"] for one in cluster(found.distances, list("abcd"))["branches"]] == [0, 0, 1]
+    assert np.isnan(found.high[np.triu_indices(4, 1)]).all()

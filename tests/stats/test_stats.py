@@ -4,11 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import softmax
 from scipy.stats import binomtest
-from sklearn.metrics import accuracy_score, f1_score
+from sklearn.metrics import accuracy_score, balanced_accuracy_score, f1_score
 
 from isogloss.stats.calibration import LogLoss
 from isogloss.stats.classification import classification, mean_rate
+from isogloss.stats.detection import Trials
 from isogloss.stats.intervals import is_above, with_interval
+from isogloss.stats.paired import compare_accuracy
 from isogloss.stats.rates import error_rate
 
 
@@ -35,6 +37,35 @@ def test_speakers_who_agree_do_not_make_a_figure_certain():
     found = classification(speakers, truth, (truth + (np.arange(200) % 5 == 0)) % 5, list("abcde"))
     for figure in (found["accuracy"], found["macro_f1"], found["classes"]["a"]["f1"]):
         assert figure["low"] < 0.7 < figure["value"] == pytest.approx(0.8) and figure["high"] > 0.84
+
+
+@pytest.mark.filterwarnings("error")
+@given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 2), *[st.integers(0, 2)] * 3), min_size=1, max_size=20))
+def test_an_interval_has_width_around_its_value_or_there_is_none(rows):
+    rows = np.array(rows)
+    speakers, truth, scores = np.unique(rows[:, 0], return_inverse=True)[1], rows[:, 1], rows[:, 2:] * 1.0
+    found = classification(speakers, truth, scores.argmax(1), list("abc"), cross_validated=True)
+    figures = [
+        found["accuracy"],
+        *Trials(scores, truth, as_given=False).estimates(speakers, 20, 0).values(),
+        compare_accuracy(speakers, scores[:, 0] > 0, scores[:, 1] > 0),
+        error_rate(np.bincount(speakers, scores[:, 0]), np.bincount(speakers)),
+    ]
+    assert all((one["low"] is None) == (speakers.max() == 0) for one in figures)
+    for one in [*figures, found["macro_f1"], *(of_class["f1"] for of_class in found["classes"].values())]:
+        if one["low"] is not None:
+            assert one["low"] - 1e-9 <= one["value"] <= one["high"] + 1e-9 and one["high"] - one["low"] > 1e-3
+
+
+def test_a_balanced_comparison_counts_every_class_the_same():
+    truth = np.repeat([0, 1], [90, 10])
+    first, second = np.where(np.arange(100) % 5, truth, 1 - truth), np.zeros(100, int)
+    plain, widened = (
+        compare_accuracy(np.arange(100), first == truth, second == truth, truth, cross_validated)
+        for cross_validated in (False, True)
+    )
+    assert plain["value"] == pytest.approx(balanced_accuracy_score(truth, first) - 0.5)
+    assert widened["low"] < plain["low"] and widened["p"] > plain["p"]
 
 
 def test_one_speaker_gives_no_interval_and_no_claim():

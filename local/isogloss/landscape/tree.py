@@ -12,7 +12,7 @@ from isogloss.landscape.results import Tree
 def cluster(distances: np.ndarray, names: list[str]) -> Tree:
     """Average linkage. `distances` holds the sample's matrix, then its replicates."""
     merges = [linkage(squareform(matrix, checks=False), "average") for matrix in distances]
-    recurrences = Counter(branch for replicate in merges[1:] for branch in _branches(replicate))
+    recurrences = Counter(branch for replicate in merges[1:] for branch in _distinct_branches(replicate))
     return {
         "linkage": merges[0].tolist(),
         "branches": [
@@ -29,6 +29,13 @@ def newick(tree: Tree, names: list[str]) -> str:
         parts = [f"{text}:{(height - below) / 2:.6g}" for text, below in (nodes[int(child)] for child in children)]
         nodes.append((f"({','.join(parts)}){100 * branch['support']:.0f}", height))
     return f"{nodes[-1][0]};\n"
+
+
+def _distinct_branches(merges: np.ndarray) -> list[frozenset[int]]:
+    """Without those that merge again at the same height, which only the order of the leaves has made."""
+    leaves, branches = len(merges) + 1, _branches(merges)
+    inner = [(int(child) - leaves, height) for *children, height, _ in merges for child in children if child >= leaves]
+    return [branches[-1], *(branches[child] for child, height in inner if merges[child, 2] < height)]
 
 
 def _branches(merges: np.ndarray) -> list[frozenset[int]]:

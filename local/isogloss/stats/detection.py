@@ -67,7 +67,7 @@ class Trials:
             count = effective_count(np.bincount(speakers, weights))
             return Rate(value, replicated.var() * (count + 1) / max(count - 1, 1e-9), count)
 
-        eer = rate(_equal_error(*pooled), _equal_error(*self._resampled(plain, groups, draws, kept)), plain)
+        eer = rate(float(_equal_error(*pooled)), _equal_error(*self._resampled(plain, groups, draws, kept)), plain)
         replicated = np.mean(self._resampled(balanced, groups, draws, kept), axis=0)
         lowest = rate(costs.min(), replicated[:, costs[kept].argmin()], balanced)
         # The best threshold of a sample flatters it, by about as much again as that of a replicate does.

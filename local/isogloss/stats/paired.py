@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import bdtr
 
+from isogloss.stats.bounds import BOTH_ROLES
 from isogloss.stats.classification import balancing_weights, mean_rate
 from isogloss.stats.intervals import Comparison, scaled
 
@@ -10,7 +11,11 @@ _DRAWS, _DRAWS_AT_ONCE = 10_000, 500
 
 
 def compare_accuracy(
-    speakers: np.ndarray, first: np.ndarray, second: np.ndarray, balanced_over: np.ndarray | None = None
+    speakers: np.ndarray,
+    first: np.ndarray,
+    second: np.ndarray,
+    balanced_over: np.ndarray | None = None,
+    cross_validated: bool = False,
 ) -> Comparison:
     """The first system's accuracy less the second's, as a share. The arrays run over items.
 
@@ -21,9 +26,13 @@ def compare_accuracy(
     weights = np.ones(len(speakers)) if balanced_over is None else len(speakers) * balancing_weights(balanced_over)
     gains = first.astype(float) - second
     reach = max(mean_rate(speakers, right, weights).tempered().reach for right in (first, second))
-    rate = mean_rate(speakers, (1 + gains) / 2, weights)._replace(reach=reach)
+    rate = (
+        mean_rate(speakers, (1 + gains) / 2, weights)
+        ._replace(reach=reach)
+        .widened(BOTH_ROLES if cross_validated else 1)
+    )
     p = sign_flip_test(np.bincount(speakers, gains * weights))
-    is_exact = np.bincount(speakers).max() == 1 and np.ptp(weights) < 1e-9
+    is_exact = np.bincount(speakers).max() == 1 and np.ptp(weights) < 1e-9 and not cross_validated
     return {**scaled(rate.estimate(), 2, -1), "p": p if is_exact else max(p, rate.p_value(0.5))}
 
 

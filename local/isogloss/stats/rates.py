@@ -35,7 +35,7 @@ def error_rate(errors: np.ndarray, tokens: np.ndarray) -> Estimate:
     """From each speaker's counts. Insertions can take it past 1."""
     if not (heard := tokens > 0).any():
         return estimate(0, np.nan, np.nan)
-    ceiling = max(_ceiling(errors[heard], tokens[heard], heard.sum()), errors.sum() / tokens.sum())
+    ceiling = max(float(_ceiling(errors[heard], tokens[heard], int(heard.sum()))), errors.sum() / tokens.sum())
     return scaled(speaker_rate(errors / ceiling, tokens).estimate(), ceiling)
 
 
