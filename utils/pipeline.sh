@@ -103,7 +103,7 @@ if stage 7 mismatch "$(needs mismatch)" "$no_sets"; then
   $cpu_cmd JOB=1:1 exp/log/mismatch.JOB.log \
     isogloss mismatch exp/g2p/analysis exp/g2p/analysis/phones exp/recognize/analysis/text exp/mismatch \
     --ctm exp/recognize/analysis/ctm --lexicon exp/g2p/lexicon.txt --sets exp/g2p/results.json \
-    --recognizer exp/recognize/results.json --config "$config"
+    --recognizer exp/recognize/results.json --sounds data/all --config "$config"
 fi
 
 if stage 8 align "$(needs probe)" "$no_audio" \

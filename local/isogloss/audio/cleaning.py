@@ -66,7 +66,7 @@ def band_of(colour: np.ndarray) -> Band:
 
 def equalising_gains(colour: np.ndarray, seconds: float, band: Band) -> tuple[float, ...]:
     """They give speech the usual colour. A short stretch gets only broad ones, which leave its formants alone."""
-    inside, width = (CENTRES >= band.low) & (CENTRES <= band.high), 0.5 + 4 / np.sqrt(seconds)
+    inside, width = (band.low <= CENTRES) & (band.high >= CENTRES), 0.5 + 4 / np.sqrt(seconds)
     excess = np.clip(_excess(colour), -_MOST_CORRECTION_DB, _MOST_CORRECTION_DB)
     smooth = gaussian_filter1d(excess[inside], width, mode="nearest")
     return tuple(np.round(-np.interp(CENTRES, CENTRES[inside], smooth), 1).tolist())

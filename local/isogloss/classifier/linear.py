@@ -24,16 +24,16 @@ class Affine(NamedTuple):
 class FoldedRidge:
     """Ridge regression of class indicators on standardised vectors, for any choice of training folds.
 
-    A snippet weighs the inverse root of its class's share of its own fold. So no fold's labels reach a fit that
+    A snippet's weight is scaled by the inverse root of its class's share of its own fold. So no fold's labels reach a fit that
     leaves it out, and each fold's sums can be taken once.
     """
 
-    def __init__(self, by_fold: Sequence[np.ndarray], classes: Sequence[np.ndarray]) -> None:
+    def __init__(
+        self, by_fold: Sequence[np.ndarray], classes: Sequence[np.ndarray], weights: Sequence[np.ndarray]
+    ) -> None:
         """The vectors are roughly centred, which keeps their sums precise in fp32."""
         indicators = np.eye(max(fold_classes.max() for fold_classes in classes) + 1, dtype=np.float32)
-        self._folds = [
-            _Fold(vectors, fold_classes, indicators) for vectors, fold_classes in zip(by_fold, classes, strict=True)
-        ]
+        self._folds = [_Fold(*fold, indicators) for fold in zip(by_fold, classes, weights, strict=True)]
 
     def fit(self, left_out: Collection[int], penalties: Sequence[float]) -> Iterator[Affine]:
         """Penalties are per dimension, so that one value suits views of any width."""
@@ -61,8 +61,8 @@ class FoldedRidge:
 class _Fold:
     """Vectors and targets carry the root of their weight. The weights average 1."""
 
-    def __init__(self, vectors: np.ndarray, classes: np.ndarray, indicators: np.ndarray) -> None:
-        weights = np.bincount(classes)[classes] ** -0.5
+    def __init__(self, vectors: np.ndarray, classes: np.ndarray, weights: np.ndarray, indicators: np.ndarray) -> None:
+        weights = weights * np.bincount(classes, weights)[classes] ** -0.5
         self.roots = np.sqrt(weights / weights.mean()).astype(np.float32)[:, None]
         self.vectors, self.targets = vectors * self.roots, indicators[classes] * self.roots
         weighted = (self.vectors * self.roots, self.targets * self.roots, self.vectors**2)
@@ -84,7 +84,9 @@ def _solve(system: np.ndarray, right: np.ndarray, penalty: float) -> np.ndarray:
     return cho_solve(cho_factor(penalised.T, overwrite_a=True, check_finite=False), right, check_finite=False)
 
 
-def logistic_regression(vectors: np.ndarray, classes: np.ndarray, c: float, balanced: bool) -> Affine:
+def logistic_regression(
+    vectors: np.ndarray, classes: np.ndarray, c: float, balanced: bool, weights: np.ndarray | None = None
+) -> Affine:
     """scikit-learn's, with its L2 penalty. `balanced` also standardises, and weights the classes equally.
 
     Classes count from 0 without gaps. Centring leaves the optimum where it is and reaches it sooner.
@@ -92,8 +94,8 @@ def logistic_regression(vectors: np.ndarray, classes: np.ndarray, c: float, bala
     centre = vectors.mean(0)
     spread = np.sqrt(vectors.var(0) + _SMALLEST_VARIANCE) if balanced else np.ones_like(centre)
     model = LogisticRegression(alpha=1 / c, max_iter=_MOST_ITERATIONS, class_weight="balanced" if balanced else None)
-    model.fit((vectors - centre) / spread, classes)
+    model.fit((vectors - centre) / spread, classes, None if weights is None else weights / weights.mean())
     # With two classes, scikit-learn keeps only the second one's log odds.
     sides = np.array([-0.5, 0.5]) if len(model.classes_) == 2 else 1
-    weights = model.coef_.T / spread[:, None] * sides
-    return Affine(weights.astype(np.float32), (model.intercept_ * sides - centre @ weights).astype(np.float32))
+    slopes = model.coef_.T / spread[:, None] * sides
+    return Affine(slopes.astype(np.float32), (model.intercept_ * sides - centre @ slopes).astype(np.float32))

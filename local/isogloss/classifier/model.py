@@ -11,9 +11,13 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 from scipy.special import softmax
 
+from isogloss.classifier.novelty import Novelty, novelty_view, strangeness, strangeness_limit, usual_of
+from isogloss.classifier.sample import Sample
+from isogloss.classifier.settings import ClassifierSettings
+from isogloss.confounds.results import Confound
 from isogloss.data.models import damaged, read_description, write_description
 from isogloss.encoders.checkpoint import EncoderDescription
-from isogloss.encoders.store import StoreDescription
+from isogloss.encoders.store import Store
 from isogloss.encoders.views import View
 from isogloss.runtime.provenance import Provenance
 from isogloss.stats.calibration import LengthScale
@@ -21,7 +25,8 @@ from isogloss.stats.calibration import LengthScale
 if TYPE_CHECKING:
     from isogloss.classifier.selection import Selection
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_SHORT_SHARE = 0.1
 
 
 class Description(BaseModel):
@@ -38,38 +43,49 @@ class Description(BaseModel):
     speaker_disjoint: bool
     """Whether the calibration was fitted on speakers that the classifiers had not heard."""
     provenance: Provenance
+    shortest_seconds: float = 0
+    band: tuple[float, float] | None = None
+    """That of its cleaned speech. None if it takes the audio as recorded."""
+    novelty: Novelty | None = None
+    confound: Confound | None = None
+    """What its corpus could not tell from the varieties."""
 
 
 @dataclass
 class Model:
     description: Description
     tensors: dict[str, np.ndarray]
-    """`bias`, and each view's `.centre` and `.weights`."""
+    """`bias`, each view's `.centre` and `.weights`, and `usual` for the novelty."""
 
     @classmethod
     def of(
         cls,
         selection: Selection,
-        varieties: list[str],
-        embeddings: StoreDescription,
-        min_speech: float,
+        sample: Sample,
+        store: Store,
+        settings: ClassifierSettings,
         speaker_disjoint: bool,
         provenance: Provenance,
     ) -> Model:
-        final = selection.final
+        final, embeddings = selection.final, store.description
+        vectors = store.vectors(view := novelty_view(store.views))[sample.rows]
+        shortest, longest = np.quantile(sample.seconds, [_SHORT_SHARE, 1]).tolist()
         description = Description(
-            varieties=varieties,
+            varieties=sample.variety.names,
             encoder=embeddings["encoder"],
             views=sorted(final.weights),
-            snippet_seconds=embeddings["snippet_seconds"],
-            min_speech=min_speech,
+            snippet_seconds=min(embeddings["snippet_seconds"], longest),
+            shortest_seconds=min(embeddings["snippet_seconds"], shortest),
+            band=embeddings.get("band"),
+            novelty=Novelty(view, strangeness_limit(vectors, sample, selection.folds)),
+            min_speech=settings.min_speech,
             length_scale=final.length_scale,
             log_prior=final.log_prior.tolist(),
             members=final.members,
             speaker_disjoint=speaker_disjoint,
             provenance=provenance,
         )
-        tensors = {"bias": final.bias}
+        tensors = {"bias": final.bias, "usual": usual_of(vectors)}
         for view, weights in final.weights.items():
             tensors |= {f"{view}.centre": selection.centres[view], f"{view}.weights": weights}
         return cls(description, tensors)
@@ -91,7 +107,7 @@ class Model:
             }
         except SafetensorError, KeyError, IndexError:
             widths = set()
-        if widths != {len(description.varieties)}:
+        if widths != {len(description.varieties)} or (description.novelty and "usual" not in tensors):
             raise damaged(folder)
         return cls(description, tensors)
 
@@ -101,6 +117,11 @@ class Model:
             (vectors(view) - self.tensors[f"{view}.centre"]) @ self.tensors[f"{view}.weights"]
             for view in self.description.views
         )
+
+    def strangeness(self, vectors: Callable[[View], np.ndarray]) -> float:
+        """Of one snippet."""
+        novelty = self.description.novelty
+        return float(strangeness(vectors(novelty.view), self.tensors["usual"])) if novelty else 0
 
     def probabilities(self, scores: np.ndarray, seconds: np.ndarray, equal_priors: bool) -> dict[str, float]:
         """Of one recording, from its snippets' scores and lengths."""

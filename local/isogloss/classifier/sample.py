@@ -35,6 +35,8 @@ class Sample:
     seconds: np.ndarray
     speech: np.ndarray
     """The share of each snippet that is speech."""
+    weights: np.ndarray
+    """How much each counts in training."""
     variety: Labels
     speaker: Labels
     recording: Labels
@@ -59,7 +61,7 @@ class Sample:
         speech = np.array([float(snippets["utt2speech"][name]) for name in names])
         groups = data.tables.get("lang2group", {})
         ids = np.array(rows, int), np.array(names), np.array(utterances)
-        return cls(*ids, seconds, speech, variety, speaker, recording, unit, groups)
+        return cls(*ids, seconds, speech, np.ones(len(rows)), variety, speaker, recording, unit, groups)
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -15,12 +15,14 @@ from isogloss.runtime.parallel import parallel_map
 from isogloss.runtime.progress import Progress
 
 type LoadView = Callable[[View], np.ndarray]
-type _Trainer = Callable[[list[np.ndarray], list[np.ndarray], Sequence[float]], dict[str, Fit]]
-"""From each fold's vectors and classes, and the values to try, to a fit for each value."""
+type _ByFold = list[np.ndarray]
+type _Trainer = Callable[[_ByFold, _ByFold, _ByFold, Sequence[float]], dict[str, Fit]]
+"""From each fold's vectors, classes and weights, and the values to try, to a fit for each value."""
 
 
 @dataclass
 class Selection:
+    folds: np.ndarray
     by_fold: list[Choice]
     final: Choice
     centres: dict[View, np.ndarray]
@@ -42,6 +44,7 @@ def select(
     """
     members = [np.flatnonzero(folds == fold) for fold in range(folds.max() + 1)]
     validations = [InnerValidation(sample, folds, tested) for tested in [*range(len(members) * nested), None]]
+    classes, weights = ([column[rows] for rows in members] for column in (sample.variety.codes, sample.weights))
     centres, sweep = {}, {}
 
     def best(view: View, among: list[InnerValidation], train: _Trainer, values: Sequence[float]) -> list[Candidate]:
@@ -50,7 +53,7 @@ def select(
         centres[view] = vectors[sample.rows].mean(0, dtype=np.float64).astype(np.float32)
         by_fold = [vectors[sample.rows[rows]] - centres[view] for rows in members]
         del vectors
-        fits = train(by_fold, [sample.variety.codes[rows] for rows in members], values)
+        fits = train(by_fold, classes, weights, values)
         validated = (
             [validation.validate(view, name, fit, by_fold) for name, fit in fits.items()] for validation in among
         )
@@ -76,7 +79,7 @@ def select(
         for choice in parallel_map(decide, validations):
             choices.append(choice)
             progress.advance()
-    return Selection(choices[:-1], choices[-1], centres, sweep)
+    return Selection(folds, choices[:-1], choices[-1], centres, sweep)
 
 
 def held_out(by_validation: Sequence[np.ndarray], folds: np.ndarray) -> np.ndarray:
@@ -84,8 +87,8 @@ def held_out(by_validation: Sequence[np.ndarray], folds: np.ndarray) -> np.ndarr
     return np.stack(by_validation)[folds, np.arange(len(folds))]
 
 
-def _ridge_fits(by_fold: list[np.ndarray], classes: list[np.ndarray], penalties: Sequence[float]) -> dict[str, Fit]:
-    ridge = FoldedRidge(by_fold, classes)
+def _ridge_fits(by_fold: _ByFold, classes: _ByFold, weights: _ByFold, penalties: Sequence[float]) -> dict[str, Fit]:
+    ridge = FoldedRidge(by_fold, classes, weights)
     fit_all = functools.cache(lambda left_out: list(ridge.fit(left_out, penalties)))
 
     def fit(index: int, left_out: frozenset[int]) -> Affine:
@@ -94,11 +97,11 @@ def _ridge_fits(by_fold: list[np.ndarray], classes: list[np.ndarray], penalties:
     return {f"ridge {penalty:g}": functools.partial(fit, index) for index, penalty in enumerate(penalties)}
 
 
-def _logistic_fits(by_fold: list[np.ndarray], classes: list[np.ndarray], values: Sequence[float]) -> dict[str, Fit]:
+def _logistic_fits(by_fold: _ByFold, classes: _ByFold, weights: _ByFold, values: Sequence[float]) -> dict[str, Fit]:
     @functools.cache
     def fit(c: float, left_out: frozenset[int]) -> Affine:
         kept = [fold for fold in range(len(by_fold)) if fold not in left_out]
-        vectors, labels = (np.concatenate([part[fold] for fold in kept]) for part in (by_fold, classes))
-        return logistic_regression(vectors, labels, c, balanced=True)
+        vectors, labels, counts = (np.concatenate([part[n] for n in kept]) for part in (by_fold, classes, weights))
+        return logistic_regression(vectors, labels, c, balanced=True, weights=counts)
 
     return {f"logistic C={c:g}": functools.partial(fit, c) for c in values}

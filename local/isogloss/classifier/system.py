@@ -1,5 +1,7 @@
 """The landscape's classifier as one system among others: trained on given utterances, and scoring all."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -20,14 +22,16 @@ def train_and_score(
     settings: ClassifierSettings,
     seed: int,
     provenance: Provenance,
-    training: list[str],
+    training: Mapping[str, float],
     out: Path,
 ) -> tuple[list[str], dict[str, np.ndarray]]:
-    """The varieties that it could learn, and the scores of each utterance with speech. The model goes into `out`."""
+    """The varieties that it could learn, and the scores of each utterance with speech. The model goes into `out`.
+
+    `training` gives each training utterance's weight.
+    """
     everything = Sample.load(data, store)
-    utterance = Labels.of([store.snippets["utt2uniq"][name] for name in everything.snippets])
-    chosen = np.isin(utterance.names, training)[utterance.codes]
-    usable, _ = usable_snippets(everything.where(chosen), settings.min_speech)
+    weights = np.array([training.get(utterance, 0) for utterance in everything.utterances])
+    usable, _ = usable_snippets(replace(everything, weights=weights).where(weights > 0), settings.min_speech)
     if len(usable.variety.names) < 2:
         return [], {}
     sample, folds = spread_thin_varieties(usable, plain := speaker_folds(usable, settings.folds, seed), settings.folds)
@@ -35,10 +39,10 @@ def train_and_score(
     selection = select(
         sample, np.unique(folds, return_inverse=True)[1], store.views, store.vectors, settings, nested=False
     )
-    model = Model.of(selection, sample.variety.names, store.description, settings.min_speech, disjoint, provenance)
+    model = Model.of(selection, sample, store, settings, disjoint, provenance)
     model.save(out)
     spoken = everything.speech >= settings.min_speech
-    scores, scored = model.scores(store.vectors)[everything.rows[spoken]], Labels.of(utterance.values[spoken])
+    scores, scored = model.scores(store.vectors)[everything.rows[spoken]], Labels.of(everything.utterances[spoken])
     means = cell_means(scores, scored.codes, everything.seconds[spoken])
     scale = model.description.length_scale(np.bincount(scored.codes, everything.seconds[spoken]))
     return sample.variety.names, dict(zip(scored.names, means * scale[:, None], strict=True))

@@ -2,10 +2,15 @@
 
 import json
 from argparse import Namespace
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from isogloss.cli.arguments import Commands, add_command
 from isogloss.steps.arguments import whole_number
+
+if TYPE_CHECKING:
+    from isogloss.api import Answer
 
 
 def add_commands(commands: Commands) -> None:
@@ -18,26 +23,46 @@ def _add_identify(commands: Commands) -> None:
     parser.add_argument(
         "model", type=Path, metavar="MODEL", help="such as exp/landscape/model or exp/did/rich/z1/model"
     )
-    parser.add_argument("audio", nargs="+", metavar="AUDIO")
+    parser.add_argument("audio", nargs="+", metavar="AUDIO|DATA", help="audio files, or one data dir")
+    parser.add_argument("--per-speaker", action="store_true", help="one answer from all of a speaker's utterances")
+    parser.add_argument("--json", action="store_true", help="also gives the probability of every variety")
     parser.add_argument("--encoder", metavar="NAME|DIR", help="where the model's encoder is now, if it has moved")
     parser.add_argument("--equal-priors", action="store_true", help="ignore how common each variety was in training")
     parser.add_argument("--ngpu", type=whole_number(0, 1), default=0, help="1 runs on a GPU")
 
 
 def _identify(options: Namespace) -> None:
-    """Print path, variety and probability for each audio file."""
-    from isogloss.api import identify_each, unusable
+    """Print the variety of each file, utterance or speaker, with its probability; or `unknown`, 0 and the reason."""
+    from isogloss.api import unusable
     from isogloss.errors import raise_problems
 
-    failures = []
-    answers = identify_each(options.model, options.audio, options.equal_priors, options.encoder, bool(options.ngpu))
-    for path, answer in zip(options.audio, answers, strict=True):
+    failures, records = [], []
+    for name, answer in _answers(options):
         if isinstance(answer, str):
-            failures.append(unusable(path, answer))
+            failures.append(unusable(name, answer))
+        elif options.json:
+            known = None if answer.reason else answer
+            record = {"name": name, "variety": answer.variety, "probability": known and known[answer.variety]}
+            records.append(record | {"reason": answer.reason, "probabilities": known})
+        elif answer.reason:
+            print(f"{name}\t{answer.variety}\t{0:.4f}\t{answer.reason}", flush=True)
         else:
-            variety = max(answer, key=answer.__getitem__)
-            print(f"{path}\t{variety}\t{answer[variety]:.4f}", flush=True)
+            print(f"{name}\t{answer.variety}\t{answer[answer.variety]:.4f}", flush=True)
+    if options.json:
+        print(json.dumps(records))
     raise_problems(failures)
+
+
+def _answers(options: Namespace) -> Iterable[tuple[str, Answer | str]]:
+    from isogloss.api import identify_data, identify_each
+    from isogloss.errors import IsoglossError
+
+    how = options.equal_priors, options.encoder, bool(options.ngpu)
+    if len(options.audio) == 1 and Path(options.audio[0]).is_dir():
+        return identify_data(options.model, options.audio[0], options.per_speaker, *how)
+    if options.per_speaker:
+        raise IsoglossError("--per-speaker needs to know the speakers. Give one data dir with wav.scp and utt2spk.")
+    return zip(options.audio, identify_each(options.model, options.audio, *how), strict=True)
 
 
 def _add_score(commands: Commands) -> None:

@@ -14,7 +14,6 @@ from isogloss.did.settings import DidSettings
 from isogloss.did.system_table import SYSTEMS
 from isogloss.steps.arguments import alias, flag, path
 from isogloss.steps.conditions import DATA_HELP, declare_conditions
-from isogloss.steps.inputs import LABEL_TABLES
 from isogloss.steps.step import Step
 
 _FILES = ("*.raw_scores", "unscored", "skipped")
@@ -33,8 +32,8 @@ class Fuse(Step):
         for_training = DidSettings.model_fields.keys() - {"systems", "curves", "bootstrap"}
         self.settings = self.setting("did", DidSettings, unused=for_training)
         self.channel = self.setting("channel", ChannelSettings) if self.simulated_channel else None
-        for part in ("all", "test"):
-            self.inputs.tables(f"data/{part}", self.data / part, *LABEL_TABLES, "utt2dur")
+        for part in ("all", "train", "dev", "test"):
+            self.inputs.confounds(f"data/{part}", self.data / part)
         patterns = [f"**/{system}/{name}" for system in self.settings.systems for name in _FILES]
         self.inputs.folder("trained", self.trained, *patterns)
 

@@ -12,7 +12,6 @@ from pathlib import Path
 
 from isogloss.mismatch.settings import MismatchSettings
 from isogloss.steps.arguments import alias, option, path
-from isogloss.steps.inputs import LABEL_TABLES
 from isogloss.steps.step import Step
 
 log = logging.getLogger(__name__)
@@ -29,6 +28,7 @@ class Mismatch(Step):
     recognizer = option(
         Path, "FILE", "that of `isogloss recognize --canonical`, for the report and the paper's baseline"
     )
+    sounds = option(Path, "DIR", "data/all, if DATA is drawn from it; the controls then need not read the audio")
 
     def declare(self) -> None:
         self.settings, self.words = self.setting("mismatch", MismatchSettings), None
@@ -36,7 +36,8 @@ class Mismatch(Step):
         self.inputs.consulted(*beside)
         if not self.lexicon and self.canonical.name == "phones" and all(path.exists() for path in beside):
             self.lexicon, self.words = beside[:2]
-        self.inputs.tables("data", self.data, *LABEL_TABLES, "text", "utt2place", "reco2dur")
+        self.inputs.confounds("data", self.data, self.sounds)
+        self.inputs.tables("data", self.data, "utt2place")
         for role in ("canonical", "recognized", "ctm", "lexicon", "words", "sets", "recognizer"):
             self.inputs.file(role, getattr(self, role))
 

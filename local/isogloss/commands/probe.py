@@ -14,7 +14,6 @@ from isogloss.probe.settings import ProbeSettings
 from isogloss.runtime.text import read_record
 from isogloss.stats.intervals import with_interval
 from isogloss.steps.arguments import alias, option, path
-from isogloss.steps.inputs import LABEL_TABLES
 from isogloss.steps.step import Step
 
 log = logging.getLogger(__name__)
@@ -29,15 +28,14 @@ class Probe(Step):
 
     def declare(self) -> None:
         self.settings, self.seed = self.setting("probe", ProbeSettings), self.take_seed()
-        self.inputs.tables("data", self.data, *LABEL_TABLES)
+        self.inputs.confounds("data", self.data)
         self.inputs.file("questions", self.settings.questions or self.data / "questions.hed")
         self.inputs.file("alignment", self.alignment)
         if self.embeddings.is_file():
             self.record("view", self.embeddings.stem)
-            self.inputs.tables("data", self.data, "phones", "text", "utt2uniq")
+            self.inputs.tables("data", self.data, "phones", "utt2uniq")
             self.inputs.archive("embeddings", self.embeddings)
         else:
-            self.inputs.tables("data", self.data, "spk2gender")
             self.inputs.embeddings("embeddings", self.embeddings)
 
     def write(self, staging: Path) -> None:

@@ -115,9 +115,13 @@ def _prompts(texts: Sequence[set[str]], unit: np.ndarray) -> list[set[str]]:
         return (" ".join(words[n : n + _PROMPT_WORDS]) for n in range(max(len(words) - _PROMPT_WORDS, 0) + 1))
 
     said = [{run for text in its_texts for run in runs(text)} for its_texts in texts]
-    sayers = Counter(run for run, _ in {(run, who) for its_runs, who in zip(said, unit, strict=True) for run in its_runs})
+    sayers = Counter(
+        run for run, _ in {(run, who) for its_runs, who in zip(said, unit, strict=True) for run in its_runs}
+    )
     shared = [{run for run in its_runs if sayers[run] > 1} for its_runs in said]
-    return [some if len(some) >= _PROMPTED_SHARE * len(every) else set() for some, every in zip(shared, said, strict=True)]
+    return [
+        some if len(some) >= _PROMPTED_SHARE * len(every) else set() for some, every in zip(shared, said, strict=True)
+    ]
 
 
 def _filled(known: Mapping[int, np.ndarray], count: int) -> np.ndarray:

@@ -65,9 +65,14 @@ def forest(task: Task, marks: np.ndarray) -> np.ndarray:
 
 def by_labels(task: Task, labels: Sequence[Collection[object]]) -> np.ndarray:
     """How common a speaker's labels, such as a sex or a prompt, are in each variety."""
-    has, indicators = csr_array(DictVectorizer().fit_transform([dict.fromkeys(one, 1) for one in labels])), task.indicators
+    has, indicators = (
+        csr_array(DictVectorizer().fit_transform([dict.fromkeys(one, 1) for one in labels])),
+        task.indicators,
+    )
     counts = np.maximum(has.sum(1), 1)[:, None]
-    return task.held_out(lambda weights, tested: has[tested] @ (has.T @ (indicators * weights[:, None])) / counts[tested])
+    return task.held_out(
+        lambda weights, tested: has[tested] @ (has.T @ (indicators * weights[:, None])) / counts[tested]
+    )
 
 
 def by_recurring_voice(task: Task, windows: Sequence[np.ndarray]) -> np.ndarray:

@@ -13,7 +13,9 @@ def supported_analyses(data: DataDir, splits: Mapping[str, DataDir]) -> Table:
     unit_of = independent_units(data)
     sizes = Counter(variety for variety, _ in {(data["utt2lang"][u], unit) for u, unit in unit_of.items()})
     large, units = sum(size >= FEWEST_FOLDS for size in sizes.values()), len(set(unit_of.values()))
-    trained, tested = (set(splits[name]["utt2lang"].values()) if name in splits else set() for name in ("train", "test"))
+    trained, tested = (
+        set(splits[name]["utt2lang"].values()) if name in splits else set() for name in ("train", "test")
+    )
     counted = f"{large} of {len(sizes)} varieties have {FEWEST_FOLDS} or more independent speakers"
     on_both = f"{len(trained & tested)} of {len(sizes)} varieties have speakers in both data/train and data/test"
     has_audio = "wav.scp" in data, "the corpus has no audio"
@@ -23,7 +25,10 @@ def supported_analyses(data: DataDir, splits: Mapping[str, DataDir]) -> Table:
     by_voices = "and with fewer than two a classifier could only learn the voices"
     needs = {
         "landscape": (counted, [has_audio, (large > 1, f"{counted}, {by_voices}")]),
-        "mismatch": (counted, [has_audio, has_words, has_names, (large > 0, f"{counted}, so a change may be one person's")]),
+        "mismatch": (
+            counted,
+            [has_audio, has_words, has_names, (large > 0, f"{counted}, so a change may be one person's")],
+        ),
         "probe": (f"there are {units} independent speakers", [has_audio, has_phones]),
         "did": (on_both, [(len(trained & tested) > 1, f"too few speakers: {on_both}")]),
     }

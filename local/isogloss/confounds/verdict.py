@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr
@@ -20,6 +21,8 @@ _CONTROL_LEVEL, _GAIN_LEVEL, _TANGLE_LEVEL = 0.02, 0.05, 0.05
 # The share of the way from guessing to no error. An encoder hears a recorder better than any control, so past this
 # even speech that beats the recorder's control may only be hearing the rest of the recorder.
 _OVERWHELMING = 0.7
+# Past this, too few speakers go against any control for a finding to be checked among them.
+_COMPLETE = 0.9
 
 
 @dataclass
@@ -78,6 +81,28 @@ class _Trial:
         count = int(np.clip(_MOST_AT_ONCE // len(block), _PERMUTATIONS // 4, _PERMUTATIONS))
         shuffled = np.argsort(block + np.random.default_rng(0).random((count, len(block))), axis=1)
         return self.truth[shuffled[:, np.argsort(np.argsort(block, kind="stable"))]]
+
+
+class Contrast(NamedTuple):
+    """What the controls make of two varieties."""
+
+    tangle: Tangle | None
+    """If one separates them so well that nothing can be told beyond it."""
+    margins: list[tuple[Confound, np.ndarray]]
+    """For each that tracks them, by how much it takes each speaker for the first."""
+
+
+def contrast(controls: Controls, first: int, second: int) -> Contrast:
+    trial = _Trial.among(controls, np.arange(len(controls.task.variety)), (first, second))
+    tracking = [(score, scores) for score, scores in _ranked(trial) if score["tracks"]]
+    names = [controls.varieties[first], controls.varieties[second]]
+    tangled = (
+        Tangle(varieties=names, confound=score["confound"], accuracy=score["accuracy"])
+        for score, _ in tracking
+        if 2 * score["accuracy"] - 1 >= (_OVERWHELMING if score["confound"] == "recorder" else _COMPLETE) - 1e-9
+    )
+    margins = [(score["confound"], scores[:, first] - scores[:, second]) for score, scores in tracking]
+    return Contrast(next(tangled, None), margins)
 
 
 def control_scores(controls: Controls) -> list[ControlScore]:

@@ -25,10 +25,10 @@ def _stored(folder: Path) -> dict[str, Any]:
 
 
 def read_description[T: BaseModel](folder: Path, description: type[T]) -> T:
-    """The defaults of `description` give the kind and the format version that it reads."""
+    """The defaults of `description` give the kind, and the latest format version that it reads."""
     path, stored, fields = folder / "model.json", _stored(folder), description.model_fields
     kind, wanted, version = stored.get("kind"), fields["kind"].default, fields["format_version"].default
-    if stored.get("format_version") != version:
+    if stored.get("format_version") not in range(1, version + 1):
         raise IsoglossError(f"{path} has format {stored.get('format_version')}, not {version}. Upgrade isogloss.")
     if kind != wanted:
         raise IsoglossError(f"{folder} holds a {kind} model, not a {wanted} one. Give another folder.")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from isogloss.confounds.controls import Controls, listen
 from isogloss.data.checks import load_data_dir
 from isogloss.data.datadir import DataDir
 from isogloss.data.tables import read_keys
@@ -37,8 +38,9 @@ def evaluate(data: Path, runs: Path, out: Path, settings: DidSettings, seed: int
         raise IsoglossError(f"{runs} holds no system {absent[0]}. Train it with `isogloss train-did`.")
     else:
         corpus = whole_corpus(data)
+        controls = Controls.of(corpus, listen(corpus, data / "all"))
         (test_set := ScoredSet(corpus, test, conditions.varieties, settings.bootstrap, seed)).write(out)
-        results = _Evaluation(corpus, test_set, conditions, runs, out, settings).results()
+        results = _Evaluation(corpus, controls, test_set, conditions, runs, out, settings).results()
     if "skipped" in results:
         log.warning("No dialect identification: %s", results["skipped"])
     return results
@@ -47,6 +49,7 @@ def evaluate(data: Path, runs: Path, out: Path, settings: DidSettings, seed: int
 @dataclass
 class _Evaluation:
     corpus: DataDir
+    controls: Controls
     test_set: ScoredSet
     conditions: Conditions
     runs: Path
@@ -93,8 +96,9 @@ class _Evaluation:
             for second, first in itertools.combinations(calibrated, 2)
         ]
         source, target, held_out = map(self._amount, condition[1:])
+        claim = self.test_set.claim([*calibrated.values()][-1], self.controls) if calibrated else None
         return ConditionResults(
-            source=source, target=target, held_out=held_out, systems=systems, not_run=not_run, pairs=pairs
+            source=source, target=target, held_out=held_out, systems=systems, not_run=not_run, pairs=pairs, claim=claim
         )
 
     def _fusions(self, condition: Condition, folders: dict[str, Path]) -> dict[str, Fusion]:

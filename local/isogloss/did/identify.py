@@ -6,12 +6,18 @@ from pathlib import Path
 import numpy as np
 from scipy.special import softmax
 
-from isogloss.audio.recording import AudioError, Recording
+from isogloss.audio.recording import SAMPLE_RATE, AudioError
+from isogloss.audio.segments import AudioSegment, SegmentReader
+from isogloss.audio.voice_activity import FRAME, speech_frames
+from isogloss.classifier.answers import NO_SPEECH, SHORTEST_SPEECH_SECONDS, Answer, Evidence
 from isogloss.data.models import read_description, with_weights
 from isogloss.did.features.spectra import Features
 from isogloss.did.model import Description
 from isogloss.did.settings import NetworkShape
 from isogloss.did.system_table import SYSTEMS
+
+# These systems hear the pauses too, and the detector takes a little of some tones for speech.
+_LEAST_SPEECH_SHARE = 0.15
 
 type _Scorer = Callable[[dict[str, np.ndarray]], np.ndarray]
 
@@ -23,18 +29,28 @@ class Identifier:
         self._score = _by_network(folder, about, *about.network, gpus) if about.network else _by_ivector(folder)
         self._log_prior = 0 if equal_priors else np.array(about.log_prior)
 
-    def identify(self, paths: Iterable[Path]) -> Iterator[dict[str, float] | str]:
-        """For each file in turn, the probability of each variety, or the reason why there is none."""
+    def weigh(self, segments: Iterable[AudioSegment | str]) -> Iterator[list[Evidence] | str]:
+        with SegmentReader() as reader:
+            for segment in segments:
+                try:
+                    yield segment if isinstance(segment, str) else self._evidence(reader.read(segment))
+                except AudioError as error:
+                    yield str(error)
+
+    def decide(self, evidence: list[Evidence]) -> Answer | str:
         about = self._description
-        for path in paths:
-            try:
-                with Recording(path) as recording:
-                    features = self._features(recording.read(0, recording.duration))
-            except AudioError as error:
-                yield str(error)
-                continue
-            posteriors = softmax(about.calibration({about.system: self._score(features)}) + self._log_prior)
-            yield dict(zip(about.varieties, posteriors.tolist(), strict=True))
+        if not evidence:
+            return Answer.unknown(about.varieties, NO_SPEECH)
+        scores = np.average([one.scores for one in evidence], axis=0, weights=[one.seconds for one in evidence])
+        posteriors = softmax(about.calibration({about.system: scores}) + self._log_prior)
+        return Answer(dict(zip(about.varieties, posteriors.tolist(), strict=True)))
+
+    def _evidence(self, samples: np.ndarray) -> list[Evidence]:
+        if self._description.format_version > 1:
+            spoken = speech_frames(samples).sum() * FRAME
+            if spoken < max(SHORTEST_SPEECH_SECONDS * SAMPLE_RATE, _LEAST_SPEECH_SHARE * len(samples)):
+                return []
+        return [Evidence(self._score(self._features(samples)), len(samples) / SAMPLE_RATE)]
 
 
 def _by_ivector(folder: Path) -> _Scorer:

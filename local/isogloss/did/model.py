@@ -10,7 +10,7 @@ from isogloss.stats.fusion import Fusion
 
 
 class Description(BaseModel):
-    format_version: int = 1
+    format_version: int = 2
     kind: Literal["did"] = "did"
     system: System
     varieties: list[str]

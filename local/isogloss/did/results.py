@@ -2,6 +2,7 @@
 
 from typing import NotRequired, TypedDict, final
 
+from isogloss.confounds.results import Claim
 from isogloss.stats.intervals import Comparison, Estimate
 
 type Figures = dict[str, Estimate]
@@ -55,6 +56,8 @@ class ConditionResults(TypedDict):
     systems: dict[str, SystemResults]
     not_run: dict[str, str]
     pairs: list[Pair]
+    claim: NotRequired[Claim | None]
+    """For the fusion, or the only system. None unless two varieties have test speakers that training lacks."""
 
 
 class PartSize(TypedDict):

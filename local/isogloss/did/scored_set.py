@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from isogloss.confounds.controls import Controls
+from isogloss.confounds.results import Claim
+from isogloss.confounds.verdict import judge
 from isogloss.data.datadir import DataDir
 from isogloss.data.splits import independent_units
 from isogloss.data.tables import write_table
@@ -27,7 +30,7 @@ class ScoredSet:
             u: f"nothing was trained for {variety}" for u, variety in labels.items() if variety not in varieties
         }
         self.data = test.subset(labels.keys() - self.left_out.keys())
-        self.utterances = self.data.utterances
+        self.utterances, self._varieties = self.data.utterances, varieties
         heard = {unit for utterance, unit in unit_of.items() if utterance not in labels}
         self.shared = [utterance for utterance in self.utterances if unit_of[utterance] in heard]
         units = np.array([unit_of[utterance] for utterance in self.utterances])
@@ -57,6 +60,13 @@ class ScoredSet:
         durations = self.data.tables.get("utt2dur")
         seconds = np.array([durations[self.utterances[row]] for row in rows] if durations else [], float)
         return scorer.by_duration(scores[rows], seconds), scorer.confusion(scores[rows]), scorer.det(scores[rows])
+
+    def claim(self, scores: np.ndarray, controls: Controls) -> Claim | None:
+        unheard = np.isin(self.utterances, self.shared, invert=True)
+        utterances = np.array(self.utterances)[unheard].tolist()
+        if len({self.data["utt2lang"][utterance] for utterance in utterances}) < 2:
+            return None
+        return judge(controls, utterances, scores[unheard], self._varieties)
 
     def compare(self, first: np.ndarray, second: np.ndarray) -> Comparison:
         rows, scorer, _ = self.parts[self.headline]

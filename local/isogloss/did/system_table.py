@@ -26,7 +26,7 @@ class System(NamedTuple):
 _STORE, _VAD = ("features/utt2uniq", "features/features.json"), "features/vad.scp"
 _NETWORK, _SVM = ("did.network", "did.target_weight"), ("did.svm_c", "did.target_weight")
 _IVECTORS = ("ivectors/ivectors.ark", "ivectors/model", "features/features.json")
-_LABELS = tuple(f"data/all/{name}" for name in ("utt2spk", "utt2source", "wav.scp", "segments"))
+_LABELS = tuple(f"data/all/{name}" for name in ("utt2spk", "utt2source", "utt2voice", "wav.scp", "segments"))
 _WORDS = tuple(f"data/{part}/text" for part in ("train", "dev", "test"))
 
 SYSTEMS = {
@@ -37,7 +37,7 @@ SYSTEMS = {
     "z1": System("end_to_end", (*_STORE, _VAD, "fhvae/z1.scp", "fhvae/model"), _NETWORK, "fhvae_fbank"),
     "z2": System("end_to_end", (*_STORE, _VAD, "fhvae/z2.scp", "fhvae/model"), _NETWORK, "fhvae_fbank"),
     "ubnf": System("end_to_end", (*_STORE, "bottleneck/ubnf.scp", "bottleneck/model"), _NETWORK, "mfcc"),
-    "encoder": System("encoder", ("embeddings/", "channel_embeddings/", *_LABELS), ("landscape",)),
+    "encoder": System("encoder", ("embeddings/", "channel_embeddings/", *_LABELS), ("landscape", "did.target_weight")),
     "phonotactic": System("phonotactic", ("phones/text", "channel_phones/text"), (*_SVM, "did.phone_units")),
     "lexical": System("lexical", _WORDS, (*_SVM, "did.word_units")),
 }

@@ -16,7 +16,9 @@ def signer(module: Path, basis: object) -> Callable[[AudioSegment], str]:
     """A segment's signature changes with its times, its file, the code that `module` runs, and `basis`."""
     shared = digest([code_digest([module]), basis])
     state = functools.cache(lambda location: digest([shared, str(location), audio_state([str(location)])]))
-    return lambda segment: digest([state(segment.location), segment.start, segment.end, segment.channel, segment.cleaning])[:32]
+    return lambda segment: digest(
+        [state(segment.location), segment.start, segment.end, segment.channel, segment.cleaning]
+    )[:32]
 
 
 def scratch_for(scratch: Path, fresh: object) -> Path:

@@ -158,7 +158,9 @@ class _Analysis:
             return {"skipped": f"it needs {self._paper_view}, which embed.layers and embed.pooling leave out"}
         everything, vectors = Sample.load(self._data, self._recorded), self._recorded.vectors(self._paper_view)
         protocol = PaperProtocol(everything, vectors, self._settings.paper, self._seed)
-        return protocol.results(self._paper_view, self._on_default_folds(protocol, everything, sound) if sound else None)
+        return protocol.results(
+            self._paper_view, self._on_default_folds(protocol, everything, sound) if sound else None
+        )
 
     def _on_default_folds(self, protocol: PaperProtocol, recorded: Sample, sound: Evaluation) -> Classification:
         """The paper's classifier on the recorded snippets of the default protocol's utterances."""

@@ -7,11 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
+from isogloss.audio.sounds import Sounds
+from isogloss.confounds.controls import Controls
 from isogloss.data.ctm import Mark
 from isogloss.data.datadir import DataDir
 from isogloss.data.sheets import write_records, write_sheet
 from isogloss.mismatch import examples
 from isogloss.mismatch.changes import POSITIONS
+from isogloss.mismatch.controlled import Controlled
 from isogloss.mismatch.findings import Finding, Speakers, find, is_echo
 from isogloss.mismatch.paper import paper_results
 from isogloss.mismatch.places import Places
@@ -38,8 +41,8 @@ type Confusion = Sequence[tuple[str, str, int]]
 
 
 class Analysis:
-    def __init__(self, data: DataDir, texts: Transcripts, settings: MismatchSettings) -> None:
-        self._data, self._texts, self._settings = data, texts, settings
+    def __init__(self, data: DataDir, texts: Transcripts, settings: MismatchSettings, sounds: Sounds) -> None:
+        self._data, self._texts, self._settings, self._sounds = data, texts, settings, sounds
         names, self._variety = np.unique([item.variety for item in texts.items], return_inverse=True)
         self._names: list[str] = names.tolist()
 
@@ -56,6 +59,8 @@ class Analysis:
                 results["untested"] = "the corpus names no speakers, and utterances are not independent"
         findings = results["default"]["findings"] if results["default"] else []
         write_records(out / "findings.tsv", _COLUMNS, findings)
+        withheld = results["default"]["withheld"] if results["default"] else []
+        write_records(out / "withheld.tsv", (*_COLUMNS, "confound"), withheld)
         shown = ({**one, **example} for one in findings for example in one["examples"])
         write_records(out / "examples.tsv", (*_COLUMNS[:3], *examples.COLUMNS), shown)
         examples.write_textgrids(out / "textgrids", findings, self._data.tables.get("reco2dur", {}))
@@ -66,7 +71,8 @@ class Analysis:
     def _default(self, marks: Mapping[str, Sequence[Mark]]) -> DefaultResults:
         texts, settings = self._texts, self._settings
         steps = Steps.of(texts.items, substitution_costs(texts.phones))
-        labels = [f"{item.variety} {item.speaker}" for item in texts.items]
+        voice_of = self._data.tables.get("utt2voice", {})
+        labels = [f"{item.variety} {voice_of.get(item.utterance, item.speaker)}" for item in texts.items]
         _, first, speaker = np.unique(labels, return_index=True, return_inverse=True)
         speakers = Speakers(speaker.astype(np.int32)[steps.item], self._variety[first].astype(np.int16))
         reference = self._names.index(settings.reference)
@@ -75,6 +81,15 @@ class Analysis:
         echoes = [is_echo(one, findings, errors) for one in findings]
         echoed = [self._row(one) for one in itertools.compress(findings, echoes)]
         findings = [one for one, echo in zip(findings, echoes, strict=True) if not echo]
+        controls = Controls.of(self._data.subset(item.utterance for item in texts.items), self._sounds)
+        controlled = Controlled(controls, [texts.items[n].utterance for n in first], speakers, reference)
+        obstacles = [controlled.obstacle(one.test) for one in findings]
+        withheld = [self._row(one) | {"confound": why} for one, why in zip(findings, obstacles, strict=True) if why]
+        findings = [one for one, why in zip(findings, obstacles, strict=True) if not why]
+        if withheld:
+            log.warning(
+                "%d changes are no findings, as a control explains them; withheld.tsv says which", len(withheld)
+            )
         source = examples.Examples(self._data, texts, steps, marks, settings.reference)
         rows = [self._row(one) | {"examples": list(source.of(one, speakers, settings.examples))} for one in findings]
         if "utt2place" in self._data:
@@ -88,6 +103,8 @@ class Analysis:
             "thin_varieties": thin,
             "tests": tests,
             "echoes": echoed,
+            "withheld": withheld,
+            "tangles": [tangle for tangle, _ in controlled.contrasts.values() if tangle],
             "false_discovery_rate": settings.false_discovery_rate,
             "findings": sorted(rows, key=lambda row: (row["variety"], -row["excess_low"], row["canonical"])),
         }

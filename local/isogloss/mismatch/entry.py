@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from isogloss.confounds.controls import listen
 from isogloss.data.checks import load_data_dir
 from isogloss.data.ctm import read_ctm
 from isogloss.data.dropped import record_dropped
@@ -30,6 +31,7 @@ class Files(NamedTuple):
     sets: Path | None = None
     recognizer: Path | None = None
     """These two are earlier steps' results, which are passed on, since the findings are only as good as they are."""
+    sounds: Path | None = None
 
 
 def analyse_files(files: Files, out: Path, settings: MismatchSettings) -> MismatchResults:
@@ -55,7 +57,7 @@ def analyse_files(files: Files, out: Path, settings: MismatchSettings) -> Mismat
     if test := recognizer.get("test") if recognizer else None:
         test["vowels"] = sorted({phone for old, new, _ in test["confusion"] for phone in (old, new) if is_vowel(phone)})
     baseline = test["confusion"] if test and settings.paper.baseline == "recognizer" else None
-    results = Analysis(data, texts, settings).run(out, marks, baseline)
+    results = Analysis(data, texts, settings, listen(data, files.sounds or files.data)).run(out, marks, baseline)
     if files.sets:
         results["g2p"] = read_record(files.sets, SetResults)
     if recognizer:

@@ -2,6 +2,7 @@
 
 from typing import NotRequired, TypedDict
 
+from isogloss.confounds.results import Confound, Tangle
 from isogloss.recognizer.results import RecognitionResults, SetResults
 
 
@@ -49,6 +50,8 @@ class FindingRow(TypedDict):
     speakers: int
     p_value: float
     q_value: float
+    confound: NotRequired[Confound]
+    """What explains a change that is withheld."""
     examples: NotRequired[list[Example]]
     places: NotRequired[list[PlaceRate]]
 
@@ -58,6 +61,8 @@ class DefaultResults(TypedDict):
     thin_varieties: list[str]
     tests: int
     echoes: list[FindingRow]
+    withheld: NotRequired[list[FindingRow]]
+    tangles: NotRequired[list[Tangle]]
     false_discovery_rate: float
     findings: list[FindingRow]
 

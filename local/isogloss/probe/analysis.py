@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from isogloss.confounds.controls import Controls
+from isogloss.confounds.results import WORDING
+from isogloss.confounds.verdict import judge
 from isogloss.data.datadir import DataDir
 from isogloss.data.sheets import write_records, write_sheet
 from isogloss.errors import IsoglossError
@@ -15,7 +18,7 @@ from isogloss.probe.neighbours import Rules, search
 from isogloss.probe.paper import paper_results, split
 from isogloss.probe.results import DefaultResults, PaperResults, ProbeResults
 from isogloss.probe.settings import ProbeSettings
-from isogloss.probe.targets import Targets
+from isogloss.probe.targets import Feature, Targets
 from isogloss.runtime.progress import Progress
 from isogloss.runtime.provenance import Skipped
 
@@ -33,8 +36,17 @@ class ViewResults(NamedTuple):
 
 
 class Probe:
-    def __init__(self, data: DataDir, questions: Path | None, settings: ProbeSettings, seed: int) -> None:
+    def __init__(
+        self,
+        data: DataDir,
+        questions: Path | None,
+        settings: ProbeSettings,
+        seed: int,
+        controls: Controls | None = None,
+    ) -> None:
+        """`controls` know the chunks by name."""
         self.targets = targets = Targets.of(data, questions)
+        self._controls, self._chunks = controls, np.array(data.utterances)
         self._settings, self._seed, count = settings, seed, len(targets.variety)
         self.split = split(targets, settings.test_share, seed)
         # The paper's test chunks come first. Then as many others as the limit allows.
@@ -72,6 +84,10 @@ class Probe:
                 by_view[name] = self.of(load(), in_full=name == main)
                 progress.advance()
         recall, default, paper = by_view[main]
+        claim = None if "skipped" in default else default.get("claim")
+        if claim and (obstacle := claim["confound"] or next((one["confound"] for one in claim["tangles"]), None)):
+            for one in by_view.values():
+                _without_varieties(one.default, f"{WORDING[obstacle].cause} may explain it")
         dropped = []
         for (protocol, header), results in zip(_COLUMNS.items(), (default, paper), strict=True):
             if "skipped" in results:
@@ -126,6 +142,9 @@ class Probe:
             results["separating_phones"] = self._probes["speaker"].separating_phones(
                 neighbours["speaker"], self.queries
             )
+            varieties, votes = self._probes["speaker"].variety_votes(neighbours["speaker"])
+            if self._controls and len(varieties) > 1:
+                results["claim"] = judge(self._controls, self._chunks[self.queries].tolist(), votes, varieties)
         return results
 
     def _phone_sets(self) -> dict[str, list[str]]:
@@ -136,3 +155,13 @@ class Probe:
             targets.features[variety].name: [targets.features[phone].name for phone in phones[phone_counts > 0]]
             for variety, phone_counts in zip(varieties, counts, strict=True)
         }
+
+
+def _without_varieties(results: DefaultResults | Skipped, reason: str) -> None:
+    if "skipped" in results:
+        return
+    results["groups"].pop("variety", None)
+    results["separating_phones"] = {}
+    scored = [one["name"] for one in results["features"] if one["group"] == "variety"]
+    results["dropped"] = [*results["dropped"], *(Feature("variety", name).dropped(reason) for name in scored)]
+    results["features"] = [one for one in results["features"] if one["group"] != "variety"]

@@ -54,6 +54,7 @@ class DisjointProbe:
         self._truth = targets.truth(queries, self._columns)
         asking, self._unit = np.unique(unit[queries], return_inverse=True)
         chance = (totals[kept] - by_unit[asking][:, kept].toarray()) / (len(unit) - np.bincount(unit)[asking])[:, None]
+        self._chance = chance
         self._threshold, self._at_threshold = _thresholds(chance, totals[kept] / len(unit), self._k)
         self._bootstrap = SpeakerBootstrap(self._unit, targets.variety[queries], settings.bootstrap, seed)
 
@@ -94,6 +95,14 @@ class DisjointProbe:
             name = self._targets.features[self._columns[n]].name
             ranking[name] = sorted(above_chance, key=lambda row: -(row["score"]["low"] or 0))[:_MOST_RANKED]
         return ranking
+
+    def variety_votes(self, neighbours: np.ndarray) -> tuple[list[str], np.ndarray]:
+        """The varieties that are probed, and for each query how far their votes stand above chance."""
+        chosen = np.isin(self._columns, self._targets.columns("variety"))
+        chance = self._chance[:, chosen][self._unit]
+        excess = self._targets.votes(neighbours, self._columns[chosen]) / self._k - chance
+        names = [self._targets.features[column].name for column in self._columns[chosen]]
+        return names, excess / np.sqrt(chance + 1e-9)
 
     def _said(self, neighbours: np.ndarray) -> np.ndarray:
         votes, threshold = self._targets.votes(neighbours, self._columns), self._threshold[self._unit]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from isogloss.confounds.controls import Controls, listen
 from isogloss.data.arks import read_ark, read_vectors
 from isogloss.data.checks import load_data_dir
 from isogloss.data.datadir import DataDir
@@ -29,7 +30,8 @@ def probe_files(data_dir: Path, scp: Path, out: Path, settings: ProbeSettings, s
     dropped = {name: f"{scp.name} has no vector for it" for name in data.utterances if name not in listed}
     record_dropped(out / "dropped", dropped, len(data.utterances), max_fraction=1)
     data = data.subset(listed & data["utt2spk"].keys()) if dropped else data
-    probe = Probe(data, _questions(settings, data_dir), settings, seed)
+    controls = Controls.of(data, listen(data, data_dir))
+    probe = Probe(data, _questions(settings, data_dir), settings, seed, controls)
     return probe.run({scp.stem: partial(read_vectors, scp, data.utterances)}, scp.stem, out)
 
 
@@ -40,13 +42,15 @@ def probe_store(data_dir: Path, store_dir: Path, out: Path, settings: ProbeSetti
     if absent := set(store.snippets["utt2uniq"].values()) - data["utt2spk"].keys():
         raise IsoglossError(f"{store_dir} holds {min(absent)}, which {data_dir} lacks. Give the data dir it is from.")
     source = store.snippets["utt2uniq"]
-    inherited = data.tables.keys() & {"utt2spk", "utt2lang", "utt2source"}
-    labels = {name: {chunk: data[name][utterance] for chunk, utterance in source.items()} for name in inherited}
+    controls = Controls.of(data, listen(data, data_dir))
+    controls.row_of = {chunk: controls.row_of[utterance] for chunk, utterance in source.items()}
+    inherited = data.tables.keys() & {"utt2spk", "utt2lang", "utt2source", "utt2voice"}
+    labels = {name: {chunk: data[name][u] for chunk, u in source.items() if u in data[name]} for name in inherited}
     usual = View(*store.description["usual_view"])
     main = usual if settings.layer == "auto" else View(settings.layer, "mean")
     if main not in store.views:
         raise IsoglossError(f"layer {main.layer} was not embedded. Add it to quinphones.layers, or change probe.layer.")
-    probe = Probe(DataDir(store.snippets.tables | labels), _questions(settings, data_dir), settings, seed)
+    probe = Probe(DataDir(store.snippets.tables | labels), _questions(settings, data_dir), settings, seed, controls)
     results = probe.run({str(view): partial(_chunk_vectors, store, view) for view in store.views}, str(main), out)
     results["encoder"], results["views"] = store.description["encoder"], store.description["views"]
     results["maps"] = _maps(data, store, main)
@@ -93,12 +97,12 @@ def _maps(data: DataDir, store: Store, main: View) -> list[UtteranceMap]:
 def _map(title: str, vectors: Mapping[str, np.ndarray], view: View, data: DataDir) -> UtteranceMap:
     from sklearn.manifold import TSNE
 
-    points: list[MapPoint] = []
+    points, sexes = list[MapPoint](), data.sexes
     if len(vectors) > 3:
         tsne = TSNE(perplexity=min(_PERPLEXITY, (len(vectors) - 1) / 3), random_state=0, n_jobs=1)
         places = tsne.fit_transform(_comparable(np.stack(list(vectors.values())), view))
         for utterance, place in zip(vectors, places.tolist(), strict=True):
             speaker = data["utt2spk"][utterance]
-            sex = data.tables.get("spk2gender", {}).get(speaker, "unknown")
+            sex = sexes.get(speaker, "unknown")
             points.append({"place": place, "variety": data["utt2lang"][utterance], "speaker": speaker, "sex": sex})
     return {"title": title, "points": points}

@@ -2,6 +2,7 @@
 
 from typing import NotRequired, TypedDict, final
 
+from isogloss.confounds.results import Claim
 from isogloss.encoders.checkpoint import EncoderDescription
 from isogloss.phones.results import AlignmentResults
 from isogloss.runtime.provenance import Skipped
@@ -49,6 +50,8 @@ class DefaultResults(TypedDict):
     queries: int
     min_instances: int
     scaled_down: bool
+    claim: NotRequired[Claim]
+    """On the varieties. If a control stands in the way, they have no scores."""
     separating_phones: NotRequired[dict[str, list[SeparatingPhone]]]
 
 

@@ -35,6 +35,8 @@ def _results(run: Path) -> RunResults:
 
 def _figures(results: RunResults) -> _Lines:
     if "landscape" in results and (identified := results["landscape"]["default"]):
+        if claim := results["landscape"].get("claim"):
+            yield "landscape, verdict", claim["verdict"]
         for level in ("snippet", "recording"):
             yield f"landscape, macro-F1 per {level}", with_interval(identified[level]["macro_f1"])
     if mismatch := results.get("mismatch"):
@@ -46,6 +48,8 @@ def _figures(results: RunResults) -> _Lines:
         for group, scores in results["probe"]["default"]["groups"].items():
             yield f"probe, {group}", with_interval(scores["score"])
     for name, condition in results["did"]["conditions"].items() if "did" in results else ():
+        if claim := condition.get("claim"):
+            yield f"did, {name}, verdict", claim["verdict"]
         for system, one in condition["systems"].items():
             accuracy = one["default"][results["did"]["headline"]]["accuracy"]
             yield f"did, {name}, {system}, accuracy in per cent", with_interval(accuracy, ".1f")

@@ -10,11 +10,11 @@ from isogloss.encoders.store import PatchedStore, Store
 
 
 def train(task: Task, condition: Condition, folder: Path) -> Trained:
-    store, model = Store(task.inputs["embeddings"]), folder / "model"
+    store, model = Store(task.inputs["embeddings"]).cleanest, folder / "model"
     if simulated := task.inputs.get("channel_embeddings"):
-        store = PatchedStore(store.folder, Store(simulated), task.target_domain)
+        store = PatchedStore(store.folder, Store(simulated).cleanest, task.target_domain)
     varieties, scores = train_and_score(
-        whole_corpus(task.data), store, task.classifier, task.seed, task.provenance, condition.training, model
+        whole_corpus(task.data), store, task.classifier, task.seed, task.provenance, task.weights(condition), model
     )
     if lacking := set(task.conditions.varieties) - set(varieties):
         shutil.rmtree(model, ignore_errors=True)

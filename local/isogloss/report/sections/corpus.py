@@ -23,9 +23,9 @@ def audit_of(data: Path) -> Audit:
 
 def summary(audit: Audit) -> Iterator[Block]:
     warnings = [check["message"] for check in audit["checks"] if check["warning"]]
-    answer = (
-        "The audit warns of this:" if warnings else "The audit found nothing, but it cannot see microphones or styles."
-    )
+    heard = any(check["name"] == "control, recorder" for check in audit["checks"])
+    unseen = "styles of speaking" if heard else "recorders or styles of speaking"
+    answer = "The audit warns of this:" if warnings else f"The audit found nothing, but it cannot see {unseen}."
     yield Paragraph(answer, question="Could something other than dialect explain these results?")
     yield from (Paragraph(message, warning=True) for message in warnings)
 

@@ -7,6 +7,7 @@ import numpy as np
 from isogloss.did.results import ConditionResults, DidResults, figures_of
 from isogloss.report.document import Block, Figure, Heading, Paragraph, Table, matrix_figure
 from isogloss.report.figures import did as figures
+from isogloss.report.sections import controls
 from isogloss.stats.intervals import with_interval
 
 _NAMES = {
@@ -20,25 +21,27 @@ _NAMES = {
     "encoder": "pretrained encoder",
 }
 _CONDITIONS = {"poor": "without target-domain labels", "rich": "with target-domain labels"}
-_IN_WORDS = {"poor": "if it has had no labels from that set", "rich": "if it has had some"}
+_IN_WORDS = {"poor": "if it has had no labels from that set", "rich": "if it has had some labels from that set"}
+_NO_UNHEARD = "No finding: fewer than two varieties have test speakers who are not also in training. Add some."
 _FIGURES = {"accuracy": "accuracy", "eer": "EER", "min_cavg": "min Cavg", "actual_cavg": "actual Cavg"}
 
 
 def summary(results: DidResults) -> Iterator[Block]:
-    part, found = results["headline"], []
+    part, channel = results["headline"], ", over a simulated telephone line" * bool(results["simulated_channel"])
+    question = f"Can a system name the variety in another set of recordings{channel}"
     for name, condition in _conditions(results).items():
         accuracy = condition["systems"][_headline(condition)]["default"][part]["accuracy"]
-        found.append(f"{with_interval(accuracy, '.0f', '%')} {_IN_WORDS[name]}")
-    channel, test = ", over a simulated telephone line" * bool(results["simulated_channel"]), results["test"][part]
-    yield Paragraph(
-        f"Of the test utterances, it gets right {', and '.join(found)}. Always naming the commonest variety gives "
-        f"{test['commonest']:.0f}%.",
-        question=f"Can a system name the variety in another set of recordings{channel}?",
-    )
-    if test["speakers"] == 1:
-        yield Paragraph("The test set has one speaker, so it says nothing of others, and has no intervals.", True)
-    if results["shared"] and part == "all":
-        yield Paragraph("Every test utterance shares a speaker or a recording with the training data.", warning=True)
+        of_utterances = (
+            f"Of the test utterances, it gets {with_interval(accuracy, '.0f', '%')} right. Always naming the commonest "
+            f"variety gives {results['test'][part]['commonest']:.0f}%."
+        )
+        asked = f"{question}, {_IN_WORDS[name]}?"
+        if claim := condition.get("claim"):
+            yield from controls.summary(claim, asked, of_utterances * (not claim["tangles"]))
+        elif "claim" in condition:
+            yield Paragraph(_NO_UNHEARD, True, asked)
+        else:
+            yield Paragraph(f"{of_utterances} {controls.UNCONTROLLED}", True, asked)
 
 
 def section(results: DidResults) -> Iterator[Block]:
@@ -66,6 +69,10 @@ def section(results: DidResults) -> Iterator[Block]:
         for reason in dict.fromkeys(condition["not_run"].values()):
             absent = "; ".join(_name(system) for system, cause in condition["not_run"].items() if cause == reason)
             yield Paragraph(f"Not run, since {reason}: {absent}.")
+        if claim := condition.get("claim"):
+            if claim["confound"] or claim["tangles"]:
+                yield Paragraph("These figures are no finding on dialect: a control may explain them.", warning=True)
+            yield from controls.table(claim)
         if condition["systems"]:
             yield from _condition(results, name, condition)
     yield Heading("Across conditions", 3)

@@ -5,63 +5,74 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from isogloss.data.audit import some_of
 from isogloss.landscape.results import Distances, Identification, LandscapeResults
 from isogloss.report.document import Block, Figure, Heading, Paragraph, Table, matrix_figure
 from isogloss.report.figures import landscape as figures
+from isogloss.report.sections import controls
 from isogloss.report.sections.landscape_paper import paper_blocks
-from isogloss.stats.intervals import Classification, is_above, with_interval
+from isogloss.stats.intervals import Classification, with_interval
 
 _MOST_MEMBERS_SHOWN = 6
-_CLOSE = "Which varieties are close?"
 
 
 def summary(results: LandscapeResults) -> Iterator[Block]:
     if results["shuffled"]:
         yield Paragraph("This is a control run: the labels were shuffled between speakers.", warning=True)
-    default = results["default"]
-    if default and not is_above(default["snippet"]["macro_f1"], default["snippet"]["chance"]):
-        yield Paragraph("They are not told apart clearly above chance, so their distances say little.", True, _CLOSE)
-    elif len((distances := results["distances"])["varieties"]) > 2:
-        closest = distances["tree"]["branches"][0]
-        yield Paragraph(
-            f"The closest pair is {' and '.join(closest['varieties'])}. "
-            f"They form a branch of their own in {closest['support']:.0%} of resamples of the speakers.",
-            question=_CLOSE,
-        )
+    default, claim, distances = results["default"], results.get("claim"), results["distances"]
     if default:
         snippet, recording = default["snippet"], default["recording"]
-        yield Paragraph(
+        question = f"Can the {len(default['varieties'])} varieties be told apart?"
+        accuracies = (
             f"For {default['disjoint']}s that it "
             f"has not heard, a classifier names the right one for {with_interval(snippet['accuracy'], '.0%')} of short "
             f"snippets, and {with_interval(recording['accuracy'], '.0%')} of whole recordings. With all varieties "
             f"counting alike, its macro-F1 per snippet is {snippet['macro_f1']['value']:.2f}, against "
-            f"{snippet['chance']:.2f} by guessing. Brackets give 95% intervals.",
-            question=f"How well can the {len(default['varieties'])} varieties be told apart?",
+            f"{snippet['chance']:.2f} by guessing. Brackets give 95% intervals."
         )
+        if claim:
+            yield from controls.summary(claim, question, accuracies)
+        else:
+            yield Paragraph(f"{accuracies} {controls.UNCONTROLLED}", True, question)
         if default["disjoint"] != "speaker":
-            yield Paragraph("The corpus names no speakers, so the classifier may be recognising voices.", warning=True)
-    if thin := results["thin_varieties"]:
+            yield Paragraph("The corpus does not name every speaker, so recordings were grouped by voice.")
+    if distances and len(distances["varieties"]) > 2:
+        closest = distances["tree"]["branches"][0]
         yield Paragraph(
-            f"Too few speakers for a test on unheard ones: {', '.join(thin)}. No headline figure covers them. "
-            "Their distances, and the saved model's answers for them, may reflect voices and microphones.",
+            f"The closest pair is {' and '.join(closest['varieties'])}. "
+            f"They form a branch of their own in {closest['support']:.0%} of resamples of the speakers.",
+            question="Which varieties are close?",
+        )
+    if thin := results["thin_varieties"]:
+        mapped = " Their distances, and the saved model's answers for them, may reflect voices and microphones."
+        yield Paragraph(
+            f"Too few speakers for a test on unheard ones: {some_of(thin)}. No finding covers them. To settle it, "
+            f"record three or more speakers of each.{mapped * bool(results['shared_speakers'])}",
             warning=True,
         )
     if left_out := results["varieties_left_out"]:
-        yield Paragraph(f"Left out for lack of speech: {', '.join(left_out)}.", warning=True)
+        yield Paragraph(f"Left out for lack of speech: {some_of(left_out)}.", warning=True)
 
 
 def section(results: LandscapeResults) -> Iterator[Block]:
+    cleaned = "It heard the audio as recorded."
+    if band := results.get("band"):
+        cleaned = f"It heard the speech alone, at one level and colour, from {band[0]:g} to {band[1]:g} Hz."
     yield Paragraph(
-        f"The encoder is {results['encoder']['name']}, run in {' and '.join(results['precisions'])}. Of "
+        f"The encoder is {results['encoder']['name']}, run in {' and '.join(results['precisions'])}. {cleaned} Of "
         f"{results['snippets']:,} snippets, {results['snippets_skipped']:,} were skipped; "
         "exp/landscape/skipped says why."
     )
-    yield from _distances(results["distances"])
-    if default := results["default"]:
+    if claim := results.get("claim"):
+        yield Heading("The speech against the controls", 3)
+        yield from controls.table(claim)
+    if distances := results["distances"]:
+        yield from _distances(distances)
+    if (default := results["default"]) and not (claim and claim["confound"]):
         yield Heading("How well the varieties can be told apart", 3)
         yield Paragraph(
             f"{default['folds']} folds, with no {default['disjoint']} on both sides. Layers, poolings and classifiers "
-            f"were chosen inside each fold's training data. Intervals resample {default['disjoint']}s."
+            f"were chosen inside each fold's training data. Intervals count {default['disjoint']}s."
         )
         paper = results["paper"]
         yield from _identification(default, None if "skipped" in paper else paper["on_default_folds"], "default")

@@ -18,7 +18,8 @@ def paper_blocks(paper: PaperResults | Skipped) -> Iterator[Block]:
         return
     yield Paragraph(
         f"As in Guillaume, Wisniewski and Michaud (2023): logistic regression on layer {paper['layer']} with "
-        f"{paper['pooling']} pooling. These splits ignore speakers, so a voice can be in both training and test data."
+        f"{paper['pooling']} pooling, on the audio as recorded. These splits ignore speakers and recorders, so their "
+        "figures compare with the paper's, and are no finding on dialect."
     )
     for title, table in {
         "Table 1, dialect identification, utterance split": paper["utterance_split"],

@@ -1,14 +1,17 @@
 """The mismatch analysis and its recogniser, in words, tables and figures."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterator
 
+from isogloss.confounds.results import WORDING
 from isogloss.mismatch import results as records
 from isogloss.mismatch.results import DefaultResults, FindingRow, MismatchResults, PairRate, PaperResults
 from isogloss.recognizer.results import RecognitionResults, SetResults
 from isogloss.report.document import Block, Example, Figure, Heading, Paragraph, Spoken, Table, matrix_figure
 from isogloss.report.figures import mismatch as figures
 from isogloss.report.figures.vowel_chart import arrows_of, vowel_charts
+from isogloss.report.sections import controls
 from isogloss.stats.intervals import with_interval
 
 _MOST_NAMED, _MOST_DRAWN, _MOST_LISTED = 3, 6, 2000
@@ -24,6 +27,8 @@ def summary(results: MismatchResults) -> Iterator[Block]:
             for variety, marks in itertools.islice(by_variety.items(), _MOST_VARIETIES_NAMED)
         ]
         nothing = "no sound differs clearly." if default["tests"] else "no sound could be tested."
+        tangles, withheld = default.get("tangles", []), default.get("withheld", [])
+        nothing = "no change can be put down to dialect." if tangles or withheld else nothing
         some = f" of {len(by_variety)}" * (len(by_variety) > len(marked))
         answer = f"these are the clearest changes in {len(marked)}{some} varieties." if marked else nothing
         yield Paragraph(f"Against {results['reference']}, {answer}", question="Which sounds mark each variety?")
@@ -33,12 +38,16 @@ def summary(results: MismatchResults) -> Iterator[Block]:
                 marked,
                 text_columns=2,
             )
+        yield from controls.set_aside(tangles, {results["reference"]})
+        apart = {name for one in tangles for name in one["varieties"]}
+        for confound, count in Counter(one["confound"] for one in withheld if one["variety"] not in apart).items():
+            yield Paragraph(f"Changes held back, as {WORDING[confound].cause} may explain them: {count}.")
         if thin := default["thin_varieties"]:
             yield Paragraph(f"Too few speakers for any finding on sounds: {', '.join(thin)}.", warning=True)
     else:
         yield Paragraph(f"No sounds were tested: {results['untested']}.", warning=True)
     if "g2p" in results and results["g2p"]["reference_from_standard_corpus"]:
-        yield Paragraph("The reference is another corpus, so its style and channel may pass for dialect.", warning=True)
+        yield Paragraph("The reference is another corpus. Its style of speaking may differ too.", warning=True)
     if "recognizer" in results and (test := results["recognizer"].get("test")) and test["per"]["value"] > _HIGH_PER:
         yield Paragraph(f"The recogniser errs on {test['per']['value']:.0%} of standard phones.", warning=True)
 

@@ -7,6 +7,7 @@ import numpy as np
 from isogloss.probe.results import DefaultResults, PaperResults, ProbeResults
 from isogloss.report.document import Block, Figure, Heading, Paragraph, Table, matrix_figure
 from isogloss.report.figures import probe as figures
+from isogloss.report.sections import controls
 from isogloss.runtime.provenance import Skipped
 from isogloss.stats.intervals import with_interval
 
@@ -22,6 +23,8 @@ def summary(results: ProbeResults) -> Iterator[Block]:
     elif default["groups"]:
         scores = ", ".join(f"{_GROUPS[group]} {one['score']['value']:.2f}" for group, one in default["groups"].items())
         yield Paragraph(f"From 0 by chance to 1: {scores}.", question="What does the embedding of a few phones reveal?")
+    if "skipped" not in default and "claim" in default:
+        yield from controls.summary(default["claim"], "Do a few phones at a time reveal the variety?")
 
 
 def section(results: ProbeResults) -> Iterator[Block]:
@@ -65,6 +68,7 @@ def _default(results: ProbeResults, default: DefaultResults) -> Iterator[Block]:
         f"{default['min_instances']} chunks with it and as many without{scaled}. {len(default['dropped'])} features "
         "were dropped; exp/probe/dropped_features.tsv says why."
     )
+    yield from controls.table(default["claim"]) if "claim" in default else ()
     if not default["features"]:
         return
     if len(results.get("views", ())) > 1:
