@@ -106,4 +106,4 @@ def _read(path: Path) -> dict[bytes, Sound]:
     with safe_open(path, framework="np") as stored:
         ends = stored.get_tensor("lengths").cumsum(1)
         columns = [np.split(stored.get_tensor(name), end[:-1]) for name, end in zip(Sound._fields, ends, strict=True)]
-        return dict(zip(map(bytes, stored.get_tensor("keys")), map(Sound, *columns), strict=True))
+        return dict(zip(map(bytes, stored.get_tensor("keys")), map(Sound, *columns, strict=True), strict=True))

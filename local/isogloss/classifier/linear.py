@@ -24,8 +24,8 @@ class Affine(NamedTuple):
 class FoldedRidge:
     """Ridge regression of class indicators on standardised vectors, for any choice of training folds.
 
-    A snippet's weight is scaled by the inverse root of its class's share of its own fold. So no fold's labels reach a fit that
-    leaves it out, and each fold's sums can be taken once.
+    A snippet's weight is scaled by the inverse root of its class's share of its own fold. So no fold's labels reach
+    a fit that leaves it out, and each fold's sums can be taken once.
     """
 
     def __init__(

@@ -28,7 +28,7 @@ def control_checks(controls: Controls) -> Iterator[Check]:
     tangled, chance = tangles(controls), 1 / len(controls.varieties)
     for score in control_scores(controls):
         name, cause = score["confound"], WORDING[score["confound"]].cause
-        message = f"By {cause} alone, {score['accuracy']:.0%} of speakers get their variety, against {chance:.0%} by guessing."
+        message = f"By {cause} alone, {score['accuracy']:.0%} of speakers are placed; guessing gives {chance:.0%}."
         if pairs := [" and ".join(one["varieties"]) for one in tangled if one["confound"] == name]:
             message += f" It all but separates {some_of(pairs)}."
         yield Check(name=f"control, {name}", warning=score["tracks"] or bool(pairs), message=message)

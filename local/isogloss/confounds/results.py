@@ -81,8 +81,8 @@ def in_words(claim: Claim) -> str:
         return f"No finding: the varieties differ in {cause}, {beyond}. To settle it, {remedy}."
     if claim["verdict"] == "no difference":
         return (
-            f"No finding: with {claim['speakers']:,} independent speakers, they are not told apart clearly above chance "
-            f"(p = {claim['p']:.2f}, where a finding needs 0.01). More speakers would show a smaller difference."
+            f"No finding: with {claim['speakers']:,} independent speakers, they are not told apart clearly above "
+            f"chance (p = {claim['p']:.2f}, where a finding needs 0.01). More speakers would show a smaller difference."
         )
     found = (
         f"By their speech, {claim['accuracy']:.0%} of unheard speakers get their variety, with all varieties counting "
@@ -91,8 +91,9 @@ def in_words(claim: Claim) -> str:
     if added := claim["added"]:
         best = next(score for score in claim["controls"] if score["tracks"])
         return (
-            f"The speech adds {with_interval(scaled(added, 100), '.0f')} points to what can be told without it. {found} "
-            f"The best control, which knows only {WORDING[best['confound']].cause}, gets {best['accuracy']:.0%}."
+            f"The speech adds {with_interval(scaled(added, 100), '.0f')} points to what can be told without it. "
+            f"{found} The best control, which knows only {WORDING[best['confound']].cause}, gets "
+            f"{best['accuracy']:.0%}."
         )
     if any(score["confound"] == "recorder" for score in claim["controls"]):
         return f"{found} Controls that know only the channel or the speakers do not clearly beat guessing."

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import ndtr
 
 from isogloss.confounds.controls import Controls
@@ -131,12 +132,12 @@ def tangles(controls: Controls, speech: np.ndarray | None = None, rows: np.ndarr
     return [found[pair] for pair in sorted(found)]
 
 
-def judge(controls: Controls, utterances: Sequence[str], scores: np.ndarray, varieties: Sequence[str]) -> Claim:
+def judge(controls: Controls, utterances: Iterable[str], scores: np.ndarray, varieties: Sequence[str]) -> Claim:
     """`scores` is [items, varieties], from classifiers that did not hear the item's speaker. Each has an utterance."""
     row = np.array([controls.row_of[utterance] for utterance in utterances])
     columns = [controls.varieties.index(name) for name in varieties]
     speech = np.zeros((len(controls.task.variety), len(controls.varieties)))
-    np.add.at(speech, (row[:, None], columns), scores)
+    speech[:, columns] = csr_array((np.ones(len(row)), (row, np.arange(len(row)))), (len(speech), len(row))) @ scores
     tested = _Trial.among(controls, np.unique(row), columns)
     names = {controls.varieties[column] for column in tested.columns}
     tangled = [one for one in tangles(controls, speech, tested.rows) if names.issuperset(one["varieties"])]
