@@ -15,8 +15,10 @@ from isogloss.errors import IsoglossError
 from isogloss.pipeline.settings import all_settings
 from isogloss.probe import neighbours, paper
 from isogloss.probe.analysis import Probe
+from isogloss.probe.default import DisjointProbe
 from isogloss.probe.neighbours import MISSING, Rules, search
 from isogloss.probe.quinphones import chunk_dir
+from isogloss.report.figures.probe import sorted_bars
 from isogloss.settings.conf import Conf
 
 SETTINGS = all_settings(Conf(["probe.bootstrap=200"])).probe
@@ -107,6 +109,17 @@ def test_the_phone_that_carries_a_variety_ranks_first():
     marked = [data["utt2lang"][c] == "v2" and clusters.PHONES[9] in data["phones"][c].split() for c in data.utterances]
     vectors[marked, 0] += 4
     assert probe(data, vectors)["default"]["separating_phones"]["v2"][0]["phone"] == clusters.PHONES[9]
+
+
+def test_a_variety_tested_on_one_speaker_gets_no_interval_and_is_still_drawn():
+    data, vectors = clusters.embeddings(800, 8, 8, (1, 2, 0.1))
+    ours = Probe(data, None, SETTINGS, 0)
+    queries = np.flatnonzero(ours.targets.unit > 0)
+    disjoint = DisjointProbe(ours.targets, ("variety",), ours.targets.unit, "speaker", queries, SETTINGS, 0)
+    keys = ours.targets.unit[None]
+    _, features = disjoint.results(search(vectors, queries, Rules(keys, keys[:, queries]), 10, exact=True).indices[0])
+    assert [one["low"] is None for one in features] == [True, False, False, False]
+    assert b"v0" in sorted_bars(features, "score").svg
 
 
 def test_fewer_points_than_k_or_unknown_speakers_get_a_message():

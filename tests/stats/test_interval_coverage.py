@@ -44,8 +44,8 @@ def test_cross_validation_finds_no_landscape_where_there_is_none():
     assert simulated.landscape((3,) * 3, 6, runs=60)[0]["distance"].held >= 93
 
 
-def test_a_classifier_that_found_nothing_supports_no_branch_and_bounds_no_distance():
+def test_a_classifier_that_found_nothing_supports_no_branch_and_leaves_distances_open():
     speakers = np.arange(12)
     found = resample(np.zeros((12, 4)), speakers, speakers % 4, SpeakerBootstrap(speakers, speakers % 4, 20, 0))
     assert [one["support"] for one in cluster(found.distances, list("abcd"))["branches"]] == [0, 0, 1]
-    assert np.isnan(found.high[np.triu_indices(4, 1)]).all()
+    assert found.high[np.triu_indices(4, 1)].min() > 1

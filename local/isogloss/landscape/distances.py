@@ -45,8 +45,9 @@ def resample(scores: np.ndarray, units: np.ndarray, varieties: np.ndarray, boots
     squares = halves + halves.transpose(0, 2, 1)
     margin = -ndtri(TAIL) * squares[1:].std(0)
     low, high = np.sqrt(np.maximum([squares[0] - margin, squares[0] + margin], 0))
-    # A classifier that has found nothing gives no upper end.
-    lacking = ((high == low) | (speakers < 2) | (speakers[:, None] < 2)) & ~np.eye(count, dtype=bool)
+    # A classifier that finds nothing has flat scores. That rules out no distance that so few speakers could hide.
+    high = np.hypot(high, ndtri(TAIL) * np.sqrt(1 / speakers + 1 / speakers[:, None]) * (1 - np.eye(count)))
+    lacking = (speakers < 2) | (speakers[:, None] < 2)
     return Measured(means, np.sqrt(np.maximum(squares, 0)), *np.where(lacking, np.nan, [low, high]))
 
 

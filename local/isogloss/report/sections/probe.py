@@ -20,7 +20,9 @@ def summary(results: ProbeResults) -> Iterator[Block]:
     if "skipped" in default:
         yield Paragraph(f"The probe could not keep speakers apart: {default['skipped']}.", warning=True)
     elif default["groups"]:
-        scores = ", ".join(f"{_GROUPS[group]} {one['score']['value']:.2f}" for group, one in default["groups"].items())
+        scores = ", ".join(
+            f"{_GROUPS[group]} {with_interval(one['score'], '.2f')}" for group, one in default["groups"].items()
+        )
         yield Paragraph(f"From 0 by chance to 1: {scores}.", question="What does the embedding of a few phones reveal?")
 
 
