@@ -17,15 +17,15 @@ from typing import NamedTuple
 
 import numpy as np
 import soundfile
-from channel_faults import FAULTS, RATE
 
+from channel_faults import FAULTS, RATE
 from isogloss import commands
 from isogloss.audio.recording import Recording
 from isogloss.data.datadir import DataDir
 
 MOST_FALSE_CLAIMS, FEWEST_FOUND = 0.05, 0.8
 SIZES, SECONDS = (8, 12, 20, 30), (5, 8, 12)
-LEAKS = ("interviewer", "copies", "two names")
+LEAKS = ("copies", "two names", "five names")
 
 
 class Trial(NamedTuple):
@@ -39,7 +39,7 @@ class Trial(NamedTuple):
 def trials() -> Iterator[Trial]:
     yield Trial("none", 0.5)
     yield from itertools.starmap(Trial, itertools.product([*FAULTS, "mixed", "mixed", "interviewer"], (1, 0.8)))
-    yield from (Trial(kind, 1) for kind in LEAKS[1:])
+    yield from (Trial(kind, 1) for kind in LEAKS)
     yield from (Trial(kind, 0.5, is_real=True) for kind in ("none", "mixed", "mixed", "mixed", "mixed"))
 
 
@@ -58,10 +58,11 @@ def corpus(trial: Trial, archive: Path, rng: np.random.Generator) -> Iterator[tu
     faults, interviewers = [FAULTS[name](rng) for name in names if name in FAULTS], [english.pop(), english.pop()]
     for group, share in {"north": 1 - trial.tracking, "south": trial.tracking}.items():
         pool = arabic if trial.is_real and group == "south" else english
-        if trial.kind in LEAKS[1:]:
-            for speech in (speech_of(pool.pop()) for _ in range(size // 2)):
-                other = 0.5 * speech[:length] if trial.kind == "copies" else speech[-min(length, len(speech) // 2) :]
-                yield from ((group, speech[: len(other)]), (group, other))
+        if trial.kind in LEAKS:
+            parts = 5 if trial.kind == "five names" else 2
+            for speech in (speech_of(pool.pop()) for _ in range(size // parts + 1)):
+                clips = [speech, 0.5 * speech] if trial.kind == "copies" else np.array_split(speech, parts)
+                yield from ((group, clip[:length]) for clip in clips)
             continue
         for number in range(size):
             speech, has_fault = speech_of(pool.pop())[:length], number < round(share * size)

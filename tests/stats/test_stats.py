@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import softmax
 from scipy.stats import binomtest
-from sklearn.metrics import accuracy_score, balanced_accuracy_score, f1_score
+from sklearn.metrics import accuracy_score, f1_score
 
 from isogloss.stats.calibration import LogLoss
 from isogloss.stats.classification import classification, mean_rate
@@ -55,17 +55,6 @@ def test_an_interval_has_width_around_its_value_or_there_is_none(rows):
     for one in [*figures, found["macro_f1"], *(of_class["f1"] for of_class in found["classes"].values())]:
         if one["low"] is not None:
             assert one["low"] - 1e-9 <= one["value"] <= one["high"] + 1e-9 and one["high"] - one["low"] > 1e-3
-
-
-def test_a_balanced_comparison_counts_every_class_the_same():
-    truth = np.repeat([0, 1], [90, 10])
-    first, second = np.where(np.arange(100) % 5, truth, 1 - truth), np.zeros(100, int)
-    plain, widened = (
-        compare_accuracy(np.arange(100), first == truth, second == truth, truth, cross_validated)
-        for cross_validated in (False, True)
-    )
-    assert plain["value"] == pytest.approx(balanced_accuracy_score(truth, first) - 0.5)
-    assert widened["low"] < plain["low"] and widened["p"] > plain["p"]
 
 
 def test_one_speaker_gives_no_interval_and_no_claim():

@@ -16,11 +16,13 @@ from isogloss.data.tables import Table
 
 # Different readings of one text reach 0.82.
 _COPY_SIMILARITY, _INDEX_WIDTH, _COPIES_LOOKED_AT = 0.93, 8, 8
-_MOST_WINDOWS, _FEWEST_WINDOWS, _NEIGHBOURS = 200, 3, 10
-# Cosine distances: one that settles it, and one that does if the voice's other neighbours are far.
-_SURE, _LIKELY, _OF_NEIGHBOURS = 0.12, 0.35, 0.55
-# In variances of a second of one speaker, beyond what sampling explains.
-_MOST_EXCESS = 0.4
+_MOST_WINDOWS, _FEWEST_WINDOWS = 200, 3
+# Cosine distances: one that settles it, and one that may if the voice's other neighbours are far.
+_SURE, _POSSIBLE = 0.08, 0.5
+# By a neighbour's rank, the share of its distance that is close. The far ranks are for a voice of many names.
+_CLOSE = {3: 0.72, 10: 0.4, 40: 0.4}
+# How far one voice may lie from itself, in variances of its seconds: between days, and by times the sampling error.
+_DRIFT, _SAMPLING_ERRORS = 0.25, 3
 _SHORTEST_VOICE_SECONDS = 2.5
 
 type Pair = tuple[str, str]
@@ -86,12 +88,15 @@ def _same_voices(windows: Mapping[str, np.ndarray]) -> Iterator[Pair]:
     means = np.array([windows[name].mean(0) for name in names]) @ whitening([windows[name] for name in names])
     means -= means.mean(0)
     sampling = np.array([1 / len(windows[name]) for name in names])
-    finder = NearestNeighbors(n_neighbors=min(_NEIGHBOURS, len(names) - 1), metric="cosine")
+    finder = NearestNeighbors(n_neighbors=min(max(_CLOSE), len(names) - 1), metric="cosine")
     distances, neighbours = finder.fit(means).kneighbors()
-    excess = np.mean((means[:, None] - means[neighbours]) ** 2, axis=2) - sampling[:, None] - sampling[neighbours]
-    apart = np.minimum(distances[:, -1:], distances[neighbours, -1])
-    is_close = distances < np.clip(_OF_NEIGHBOURS * apart, _SURE, _LIKELY)
-    for row, column in np.argwhere(is_close & (excess < _MOST_EXCESS)):
+    apart = np.mean((means[:, None] - means[neighbours]) ** 2, axis=2)
+    is_alike = apart < _DRIFT + _SAMPLING_ERRORS * (sampling[:, None] + sampling[neighbours])
+    # In a small corpus the far ranks are the voices of the other sex, or the other recorder.
+    ranks = [rank for rank in _CLOSE if rank == min(_CLOSE) or 3 * rank < len(names)]
+    reach = np.max([_CLOSE[rank] * distances[:, :rank][:, -1] for rank in ranks], axis=0)
+    is_close = distances < np.clip(np.minimum(reach[:, None], reach[neighbours]), _SURE, _POSSIBLE)
+    for row, column in np.argwhere(is_close & is_alike):
         first, second = sorted((names[row], names[neighbours[row, column]]))
         yield first, second
 

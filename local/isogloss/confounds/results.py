@@ -2,8 +2,6 @@
 
 from typing import Literal, NamedTuple, TypedDict
 
-from isogloss.stats.intervals import Comparison, scaled, with_interval
-
 type Confound = Literal["recorder", "level and pauses", "voices", "pitch", "sex", "age", "session", "text"]
 
 
@@ -44,6 +42,12 @@ class ControlScore(TypedDict):
     """Whether it is clearly above chance."""
 
 
+class Gain(TypedDict):
+    value: float
+    p: float
+    """One-sided, over speakers."""
+
+
 class Tangle(TypedDict):
     """Two varieties that a control tells apart so well that the speech cannot be shown to."""
 
@@ -66,7 +70,7 @@ class Claim(TypedDict):
     above_chance: bool
     controls: list[ControlScore]
     """The best first."""
-    added: Comparison | None
+    added: Gain | None
     """The speech's accuracy less that of the best control, if that one tracks the variety."""
     tangles: list[Tangle]
 
@@ -89,9 +93,10 @@ def in_words(claim: Claim) -> str:
         f"alike; guessing gives {claim['chance']:.0%}."
     )
     if added := claim["added"]:
+        odds = "p < 0.001" if added["p"] < 0.001 else f"p = {added['p']:.3f}"
         best = next(score for score in claim["controls"] if score["tracks"])
         return (
-            f"The speech adds {with_interval(scaled(added, 100), '.0f')} points to what can be told without it. "
+            f"The speech adds {100 * added['value']:.0f} points to what can be told without it ({odds}). "
             f"{found} The best control, which knows only {WORDING[best['confound']].cause}, gets "
             f"{best['accuracy']:.0%}."
         )

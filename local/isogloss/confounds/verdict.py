@@ -11,9 +11,8 @@ from scipy.sparse import csr_array
 from scipy.special import ndtr
 
 from isogloss.confounds.controls import Controls
-from isogloss.confounds.results import Claim, Confound, ControlScore, Tangle
-from isogloss.stats.intervals import Comparison
-from isogloss.stats.paired import compare_accuracy
+from isogloss.confounds.results import Claim, Confound, ControlScore, Gain, Tangle
+from isogloss.stats.paired import sign_flip_test
 
 _PERMUTATIONS, _MOST_AT_ONCE = 2000, 2_000_000
 # Held-out decisions are not quite independent, so the level is stricter than the 5% that it is to keep.
@@ -68,12 +67,13 @@ class _Trial:
         earned = (self.choices(scores) * self.weights)[np.arange(len(self.rows)), self._dealt].sum(1)
         return float((1 + np.sum(earned >= self.accuracy(scores) - 1e-9)) / (1 + len(earned)))
 
-    def gain(self, scores: np.ndarray, over: np.ndarray) -> Comparison:
-        return compare_accuracy(self.unit, self.right(scores), self.right(over), self.truth)
+    def gain(self, scores: np.ndarray, over: np.ndarray) -> Gain:
+        by_unit = np.bincount(self.unit, (self.right(scores) - self.right(over)) * self.weights[self.truth])
+        p = sign_flip_test(by_unit) / 2
+        return Gain(value=float(by_unit.sum()), p=p if by_unit.sum() > 0 else 1 - p)
 
     def beats(self, scores: np.ndarray, control: np.ndarray) -> bool:
-        gain = self.gain(scores, control)
-        return gain["value"] > 0 and gain["p"] < _GAIN_LEVEL
+        return self.gain(scores, control)["p"] < _GAIN_LEVEL
 
     @cached_property
     def _dealt(self) -> np.ndarray:

@@ -23,7 +23,7 @@ from isogloss.data.tables import Table, write_table
 from isogloss.encoders.store import Store
 from isogloss.encoders.views import View
 from isogloss.landscape.distances import measure
-from isogloss.landscape.evaluation import Evaluation
+from isogloss.landscape.evaluation import Evaluation, classified
 from isogloss.landscape.levels import write_levels
 from isogloss.landscape.paper import PaperProtocol
 from isogloss.landscape.results import Distances, LandscapeResults, PaperResults
@@ -167,7 +167,7 @@ class _Analysis:
         fold_of = dict(zip(sound.sample.utterances.tolist(), sound.folds.tolist(), strict=True))
         sample = recorded.where(np.isin(recorded.utterances, list(fold_of)))
         predicted = protocol.cross_validate(sample, np.array([fold_of[name] for name in sample.utterances]))
-        return sound.bootstrap.evaluate(sample.unit.codes, sample.variety.codes, predicted, sample.variety.names)
+        return classified(sample, predicted)
 
 
 def _written(distances: Distances, out: Path) -> Distances:

@@ -7,12 +7,19 @@ from pathlib import Path
 import numpy as np
 from scipy.special import softmax
 
-from isogloss.classifier.sample import Sample, cell_means, cells
+from isogloss.classifier.sample import Labels, Sample, cell_means, cells
 from isogloss.classifier.selection import Selection, held_out
 from isogloss.data.sheets import write_sheet
 from isogloss.landscape.results import Identification
 from isogloss.stats.bootstrap import SpeakerBootstrap
+from isogloss.stats.classification import classification
 from isogloss.stats.intervals import Classification
+
+
+def classified(sample: Sample, predicted: np.ndarray, truth: Labels | None = None) -> Classification:
+    """The figures of cross-validated predictions, by default of the variety."""
+    names, codes = truth or sample.variety
+    return classification(sample.unit.codes, codes, predicted, names, cross_validated=True)
 
 
 @dataclass
@@ -45,24 +52,19 @@ class Evaluation:
         scores = cell_means(self.scores, recording, sample.seconds)
         return first, softmax(scores * scales[:, None] + self.log_priors[first], axis=1)
 
-    def of_snippets(self, predicted: np.ndarray) -> Classification:
-        variety = self.sample.variety
-        return self.bootstrap.evaluate(self.sample.unit.codes, variety.codes, predicted, variety.names)
-
     def results(self, disjoint: str | None) -> Identification:
         sample, (first, probabilities) = self.sample, self.recordings
-        names, units = sample.variety.names, sample.unit.codes
-        recording = self.bootstrap.evaluate(units[first], sample.variety.codes[first], probabilities.argmax(1), names)
+        recording = classified(sample.where(first), probabilities.argmax(1))
         return {
-            "varieties": names,
+            "varieties": sample.variety.names,
             "speakers": len(sample.speaker.names),
             "folds": len(self.selection.by_fold),
-            "snippet": self.of_snippets(self.probabilities.argmax(1)),
+            "snippet": classified(sample, self.probabilities.argmax(1)),
             "recording": {**recording, "mean_confidence": float(probabilities.max(1).mean())},
             "group": self._of_groups(),
             "chosen": [choice.members for choice in self.selection.by_fold],
             "layer_sweep": [
-                {"layer": view.layer, "pooling": view.pooling, "macro_f1": self.of_snippets(predicted)["macro_f1"]}
+                {"layer": view.layer, "pooling": view.pooling, "macro_f1": classified(sample, predicted)["macro_f1"]}
                 for view, predicted in self.selection.sweep.items()
             ],
             "disjoint": disjoint,
@@ -87,6 +89,4 @@ class Evaluation:
             return None
         group_of = np.zeros(len(self.sample.variety.names), int)
         group_of[self.sample.variety.codes] = group.codes
-        return self.bootstrap.evaluate(
-            self.sample.unit.codes, group.codes, group_of[self.probabilities.argmax(1)], group.names
-        )
+        return classified(self.sample, group_of[self.probabilities.argmax(1)], group)

@@ -3,9 +3,6 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from isogloss.stats.classification import classification
-from isogloss.stats.intervals import Classification
-
 
 class SpeakerBootstrap:
     """Speakers are drawn within their class, so that no replicate loses a class.
@@ -40,9 +37,3 @@ class SpeakerBootstrap:
     def totals(self, by_speaker: np.ndarray) -> np.ndarray:
         """[1 + replicates, column] from [speaker, column]."""
         return (self._weights @ by_speaker.astype(np.float32)).astype(float)
-
-    def evaluate(
-        self, speakers: np.ndarray, truth: np.ndarray, predicted: np.ndarray, names: list[str]
-    ) -> Classification:
-        """The figures of cross-validated predictions."""
-        return classification(speakers, truth, predicted, names, cross_validated=True)

@@ -3,36 +3,24 @@
 import numpy as np
 from scipy.special import bdtr
 
-from isogloss.stats.bounds import BOTH_ROLES
-from isogloss.stats.classification import balancing_weights, mean_rate
+from isogloss.stats.classification import mean_rate
 from isogloss.stats.intervals import Comparison, scaled
 
 _DRAWS, _DRAWS_AT_ONCE = 10_000, 500
 
 
-def compare_accuracy(
-    speakers: np.ndarray,
-    first: np.ndarray,
-    second: np.ndarray,
-    balanced_over: np.ndarray | None = None,
-    cross_validated: bool = False,
-) -> Comparison:
+def compare_accuracy(speakers: np.ndarray, first: np.ndarray, second: np.ndarray) -> Comparison:
     """The first system's accuracy less the second's, as a share. The arrays run over items.
 
-    `first` and `second` are 1 where the system is right. Given the items' classes, every class counts the same.
+    `first` and `second` are 1 where the system is right.
     Swapping the systems is an exact test only if they are interchangeable. It is too bold where one fails rarely but
     wholly, so p is no lower than the interval allows.
     """
-    weights = np.ones(len(speakers)) if balanced_over is None else len(speakers) * balancing_weights(balanced_over)
     gains = first.astype(float) - second
-    reach = max(mean_rate(speakers, right, weights).tempered().reach for right in (first, second))
-    rate = (
-        mean_rate(speakers, (1 + gains) / 2, weights)
-        ._replace(reach=reach)
-        .widened(BOTH_ROLES if cross_validated else 1)
-    )
-    p = sign_flip_test(np.bincount(speakers, gains * weights))
-    is_exact = np.bincount(speakers).max() == 1 and np.ptp(weights) < 1e-9 and not cross_validated
+    reach = max(mean_rate(speakers, right).tempered().reach for right in (first, second))
+    rate = mean_rate(speakers, (1 + gains) / 2)._replace(reach=reach)
+    p = sign_flip_test(np.bincount(speakers, gains))
+    is_exact = np.bincount(speakers).max() == 1
     return {**scaled(rate.estimate(), 2, -1), "p": p if is_exact else max(p, rate.p_value(0.5))}
 
 
