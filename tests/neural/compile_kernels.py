@@ -1,19 +1,12 @@
 """Compiles the kernels that full-width encoders launch, without a GPU, and prints the shared memory of each."""
 
-import sys
-from pathlib import Path
-
 import torch
-import transformers
 import triton
 from triton.backends.compiler import GPUTarget
 from triton.runtime.jit import JITFunction, mangle_type
 
-from helpers import noise
-from isogloss.encoders.checkpoint import find_checkpoint
-from isogloss.encoders.families.loading import load_encoder
-from isogloss.encoders.operators.compute import Compute
-from isogloss.encoders.pooling import pool
+from isogloss.encoders.operators import kernels
+from isogloss.encoders.operators.packing import Packing
 
 
 def compile_only(kernel, *arguments, grid, warmup, **options):
@@ -21,18 +14,18 @@ def compile_only(kernel, *arguments, grid, warmup, **options):
     constants = {one.name: value for one, value in given if one.is_constexpr or value is None}
     signature = {one.name: "constexpr" if one.name in constants else mangle_type(value) for one, value in given}
     aligned = {(one.num,): [["tt.divisibility", 16]] for one, value in given if isinstance(value, torch.Tensor)}
-    for capability in (80, 90):
+    for capability in (86, 90):
         source = triton.compiler.ASTSource(kernel, signature, constants, aligned)
-        print(kernel.__name__, triton.compile(source, GPUTarget("cuda", capability, 32), options).metadata.shared)
+        shared = triton.compile(source, GPUTarget("cuda", capability, 32), options).metadata.shared
+        print(kernel.__name__, capability, shared)
 
 
 JITFunction.run = compile_only
-Compute.fused, Compute.uses_onednn = True, lambda _: False
-large = {"hidden_size": 1024, "num_attention_heads": 16, "feat_extract_norm": "layer", "do_stable_layer_norm": True}
-for name, sizes in {"base": {}, "large": large}.items():
-    config = transformers.Wav2Vec2Config(num_hidden_layers=1, intermediate_size=512, conv_dim=[64] * 7, **sizes)
-    transformers.Wav2Vec2Model(config).save_pretrained(folder := Path(sys.argv[1], name))
-    encoder = load_encoder(find_checkpoint(str(folder)), 1, Compute(torch.device("cpu"), "bf16"))
-    for clips in [noise(0.1)], [noise(2)]:
-        for state in encoder.hidden_states(clips, packing := encoder.packing(clips)):
-            pool(state, packing, ("max", "std", "neurons"), fused=True)
+# The widths of wav2vec2-base and of XLS-R with 0.3 and 2 billion weights. That with 1 billion has the latter's blocks.
+for width, heads in (768, 12), (1024, 16), (1920, 16):
+    rows, gains, size = torch.zeros(200, width, dtype=torch.float16), torch.ones(width), width // 16
+    for lengths in [50] * 4, [200]:
+        kernels.attend(rows.repeat(1, 3), packing := Packing(lengths, rows.device), heads)
+    kernels.convolve_groups(rows, rows.new_zeros(16, 128, size, size), gains.half(), packing)
+kernels.normalise(rows.float(), gains, gains, 1e-5, torch.float16, branch=rows)
+kernels.pool(rows, packing, with_max=True, with_std=True)

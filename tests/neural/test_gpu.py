@@ -7,16 +7,25 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+import transformers
 from safetensors.torch import load_file, save_file
 
 from helpers import ARCHITECTURES, command, cosine, isogloss, noise, results, tiny_checkpoint, write_audio, write_files
 from isogloss.data.arks import read_ark
 from isogloss.encoders.checkpoint import find_checkpoint
 from isogloss.encoders.embedder import Embedder
+from isogloss.encoders.operators import vetting
 from isogloss.encoders.operators.compute import Compute
 from isogloss.encoders.views import views_of
 
 CPU = torch.device("cpu")
+
+
+@pytest.fixture(autouse=True)
+def no_kernel_gives_way():
+    """Torch would stand in for a faulty one, and the results would be right."""
+    yield
+    assert not vetting.declined
 
 
 def embedder(name, precision, device):
@@ -45,16 +54,13 @@ def test_the_kernels_equal_torchs_operators(architecture, tmp_path, monkeypatch)
 
 
 @pytest.mark.slow
-def test_the_kernels_compile_for_ampere_and_hopper(tmp_path):
+def test_the_kernels_fit_the_shared_memory_of_ampere_and_hopper():
     pytest.importorskip("triton")
-    script = Path(__file__).with_name("compile_kernels.py")
-    environment = os.environ | {"TRITON_INTERPRET": "0", "PYTHONPATH": str(script.parents[1])}
-    names, shared = zip(
-        *map(str.split, command(sys.executable, script, tmp_path, env=environment).stdout.splitlines()), strict=True
-    )
-    assert set(names) == {"_normalise", "_attend", "_pool", "_convolve_groups"}
-    # The least that any of these cards allows a block.
-    assert max(map(int, shared)) <= 99 << 10
+    script, environment = Path(__file__).with_name("compile_kernels.py"), os.environ | {"TRITON_INTERPRET": "0"}
+    compiled = list(map(str.split, command(sys.executable, script, env=environment).stdout.splitlines()))
+    assert {name for name, _, _ in compiled} == {"_normalise", "_attend", "_pool", "_convolve_groups"}
+    for name, capability, shared in compiled:
+        assert int(shared) <= {"86": 99, "90": 227}[capability] << 10, name
 
 
 @pytest.mark.parametrize("architecture", [*ARCHITECTURES, "whisper-tiny"])
@@ -68,6 +74,18 @@ def test_every_precision_agrees_with_the_cpu(gpu, architecture, tmp_path, monkey
         assert lowest_cosine(model.run(clips[:5]), expected[:5]) > least, precision
     monkeypatch.setattr(Compute, "fused", False)
     assert lowest_cosine(embedder(name, "fp16", gpu).run(clips), expected) > 0.999
+
+
+@pytest.mark.parametrize("width", [768, 1024, 1280, 1920])
+def test_the_kernels_take_the_widths_of_real_models(gpu, width, tmp_path):
+    sizes = {"hidden_size": width, "num_attention_heads": 12 if width == 768 else 16, "num_hidden_layers": 1}
+    stable = {} if width == 768 else {"feat_extract_norm": "layer", "do_stable_layer_norm": True}
+    transformers.Wav2Vec2Model(transformers.Wav2Vec2Config(**sizes, **stable)).save_pretrained(tmp_path)
+    clips = [noise(seconds, seed) for seed, seconds in enumerate([0.025, 0.31, 1.3, 7.01])]
+    expected = embedder(tmp_path, "fp32", CPU).run(clips)
+    for precision, least in {"fp16": 0.9999, "bf16": 0.999}.items():
+        model = embedder(tmp_path, precision, gpu)
+        assert lowest_cosine(model.run(clips) + model.run(clips[:3]), expected + expected[:3]) > least, precision
 
 
 def test_a_batch_that_overflows_fp16_is_redone_in_fp32(device, tmp_path, monkeypatch):

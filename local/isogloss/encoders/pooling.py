@@ -1,17 +1,21 @@
 """Pooling frames over time."""
 
 from collections.abc import Sequence
+from types import ModuleType
 
 import torch
 
 from isogloss.encoders.families.transformer import State
 from isogloss.encoders.operators.attention import equal_length_runs
 from isogloss.encoders.operators.packing import Packing
+from isogloss.encoders.operators.vetting import by_kernel
+
+_STATISTICS = ("mean", "max", "std")
 
 
 def pool(state: State, packing: Packing, poolings: Sequence[str], fused: bool = False) -> dict[str, torch.Tensor]:
     """[clips, width] for each pooling of packed frames. The mean is always there: merging deviations needs it."""
-    wanted = [name for name in ("mean", "max", "std") if name == "mean" or name in poolings]
+    wanted = [name for name in _STATISTICS if name == "mean" or name in poolings]
     reduce = _in_one_pass if fused else _run_by_run
     pooled = reduce(state.frames, packing, wanted)
     if "neurons" in poolings and state.neurons is not None:
@@ -20,10 +24,13 @@ def pool(state: State, packing: Packing, poolings: Sequence[str], fused: bool = 
 
 
 def _in_one_pass(frames: torch.Tensor, packing: Packing, wanted: list[str]) -> dict[str, torch.Tensor]:
-    from isogloss.encoders.operators import kernels
+    def launch(kernels: ModuleType) -> tuple[torch.Tensor, ...]:
+        found = kernels.pool(frames, packing, "max" in wanted, "std" in wanted)
+        return tuple(found[_STATISTICS.index(name)] for name in wanted)
 
-    found = zip(("mean", "max", "std"), kernels.pool(frames, packing, "max" in wanted, "std" in wanted), strict=True)
-    return {name: vectors for name, vectors in found if name in wanted}
+    form = frames.dtype, frames.shape[1], *wanted
+    pooled = by_kernel("pool", form, launch, lambda: tuple(_run_by_run(frames, packing, wanted).values()))
+    return dict(zip(wanted, pooled, strict=True))
 
 
 def _run_by_run(frames: torch.Tensor, packing: Packing, wanted: list[str]) -> dict[str, torch.Tensor]:

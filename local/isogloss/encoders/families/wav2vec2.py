@@ -13,6 +13,7 @@ from isogloss.encoders.families.weights import Weights
 from isogloss.encoders.operators.compute import Compute
 from isogloss.encoders.operators.layers import LayerNorm, Linear
 from isogloss.encoders.operators.packing import Packing, Waveforms
+from isogloss.encoders.operators.vetting import by_kernel
 
 _NAMES = LayerNames("attention", "layer_norm", "feed_forward.intermediate_dense", "feed_forward.output_dense")
 _REQUIRED = {"hidden_act": "gelu", "feat_extract_activation": "gelu", "adapter_attn_dim": None}
@@ -81,18 +82,25 @@ class _PositionConvolution:
                 names = ("parametrizations.weight.original0", "parametrizations.weight.original1")
             magnitude, direction = (weights[f"{prefix}.conv.{name}"] for name in names)
             weight = magnitude * direction / direction.norm(dim=(0, 1), keepdim=True)
-        weight, self._fused = weight.to(compute.device, compute.dtype), compute.fused
+        weight = weight.to(compute.device, compute.dtype)
         by_group = weight.unflatten(0, (-1, weight.shape[1])).permute(0, 3, 2, 1)
-        self._weight = by_group.contiguous() if self._fused else _channels_last(weight[:, :, None])
+        self._by_group = by_group.contiguous() if compute.fused else None
+        self._weight = _channels_last(weight[:, :, None])
         self._bias = weights[f"{prefix}.conv.bias"].to(compute.device, compute.dtype)
 
     def __call__(self, frames: torch.Tensor, packing: Packing) -> torch.Tensor:
         if self._scale_and_shift:
             frames = frames * self._scale_and_shift[0] + self._scale_and_shift[1]
-        if self._fused:
-            from isogloss.encoders.operators.kernels import convolve_groups
+        if self._by_group is None:
+            return self._by_torch(frames, packing)
+        return by_kernel(
+            "convolve_groups",
+            (self._weight.dtype, self._weight.shape, packing.is_short),
+            lambda kernels: kernels.convolve_groups(frames.to(self._weight.dtype), self._by_group, self._bias, packing),
+            lambda: self._by_torch(frames, packing),
+        )
 
-            return convolve_groups(frames.to(self._weight.dtype), self._weight, self._bias, packing)
+    def _by_torch(self, frames: torch.Tensor, packing: Packing) -> torch.Tensor:
         # Taps further away than the longest clip only ever meet zeros.
         centre = self._weight.shape[3] // 2
         gap = min(centre, packing.longest - 1)

@@ -3,18 +3,19 @@
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import cast
 
 import torch
 import torch.nn.functional as F
 
 from isogloss.encoders.operators.packing import Packing
+from isogloss.encoders.operators.vetting import by_kernel
 from isogloss.neural.devices import has_native_bf16
 
 # Attention scores computed at once on the CPU: enough to share among threads, few enough to stay in cache.
 _SCORES_AT_ONCE = 1 << 21
 # Sums of unshifted exponentials within this factor of 1 are far from both ends of bf16's range.
 _SAFE_SUM = 2.0**100
+_WIDEST_FLASH_HEAD = 128
 
 type AttentionBias = Callable[[torch.Tensor], torch.Tensor]
 """From a layer's input [clips, frames, width] to what it adds to its scores [clips, heads, frames, frames]."""
@@ -35,15 +36,14 @@ def self_attention(
 ) -> torch.Tensor:
     """Mix values, given the queries, keys and values of `frames` side by side in `projected`."""
     if fused and not bias:
-        from isogloss.encoders.operators.kernels import attend
-
-        return attend(projected, packing, heads)
-    if projected.is_cuda and projected.itemsize == 2 and has_native_bf16(projected.device) and not bias:
-        from torch.nn.attention.varlen import varlen_attn
-
-        query, key, value = projected.unflatten(1, (3, heads, -1)).unbind(1)
-        spans = packing.bounds, packing.bounds, packing.longest, packing.longest
-        return cast(torch.Tensor, varlen_attn(query, key, value, *spans, scale=math.log(2))).flatten(1)
+        return by_kernel(
+            "attend",
+            (projected.dtype, projected.shape[1], heads, packing.is_short),
+            lambda kernels: kernels.attend(projected, packing, heads),
+            lambda: self_attention(projected, packing, heads, None, frames),
+        )
+    if not bias and _suits_flash(projected, heads):
+        return flash_attention(projected, packing, heads)
     mixed = projected.new_empty(frames.shape)
     # In bf16 on the CPU, two oneDNN products take a third of the time of torch's fused kernel.
     narrow_on_cpu = projected.is_cpu and projected.dtype == torch.bfloat16
@@ -53,6 +53,19 @@ def self_attention(
         offsets = bias(frames[rows].float().unflatten(0, (-1, length))).to(parts.dtype) if bias else None
         mixed[rows].unflatten(0, (-1, length)).unflatten(2, (heads, -1)).transpose(1, 2).copy_(mix(parts, offsets))
     return mixed
+
+
+def flash_attention(projected: torch.Tensor, packing: Packing, heads: int) -> torch.Tensor:
+    """By name, since on Hopper torch's varlen_attn takes cuDNN even where that is off, and it plans each shape anew."""
+    parts = projected.unflatten(1, (3, heads, -1)).unbind(1)
+    spans = packing.bounds, packing.bounds, packing.longest, packing.longest
+    return torch.ops.aten._flash_attention_forward(*parts, *spans, 0.0, False, False, scale=math.log(2))[0].flatten(1)
+
+
+def _suits_flash(projected: torch.Tensor, heads: int) -> bool:
+    size = projected.shape[1] // 3 // heads
+    is_narrow_on_gpu = projected.is_cuda and projected.itemsize == 2
+    return is_narrow_on_gpu and has_native_bf16(projected.device) and size % 8 == 0 and size <= _WIDEST_FLASH_HEAD
 
 
 def equal_length_runs(lengths: Sequence[int], heads: int = 0) -> Iterator[tuple[slice, int]]:

@@ -1,10 +1,7 @@
 """The device and the precision that an encoder runs in."""
 
-import os
-import shutil
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.util import find_spec
 
 import torch
 
@@ -30,11 +27,9 @@ class Compute:
 
     @cached_property
     def fused(self) -> bool:
-        """Whether the operators of kernels.py apply. Triton builds their launchers with a C compiler."""
-        if self.device.type != "cuda" or self.trainable or self.dtype == torch.float32:
-            return False
-        compiler = os.environ.get("CC") or shutil.which("gcc") or shutil.which("clang")
-        return has_native_bf16(self.device) and bool(compiler and find_spec("triton"))
+        """Whether the fused operators apply: the library's, and those of kernels.py that pass their vetting."""
+        narrow_on_gpu = self.device.type == "cuda" and self.dtype != torch.float32
+        return narrow_on_gpu and not self.trainable and has_native_bf16(self.device)
 
     def uses_onednn(self) -> bool:
         if self.trainable or self.device.type != "cpu" or not torch.backends.mkldnn.is_available():

@@ -56,7 +56,7 @@ def attend(projected: torch.Tensor, packing: Packing, heads: int) -> torch.Tenso
     """Self-attention within each clip, for scores in bits. Blocks are small where clips are short."""
     mixed = projected.new_empty(len(projected), projected.shape[1] // 3)
     size = mixed.shape[1] // heads
-    queries, keys = (32, 32) if packing.longest <= 96 else (128, 64)
+    queries, keys = (32, 32) if packing.is_short else (128, 64)
     grid = triton.cdiv(packing.longest, queries), heads, len(packing.lengths)
     _attend[grid](projected, mixed, packing.bounds, heads, size, _padded(size), queries, keys, num_warps=queries // 32)
     return mixed
@@ -82,6 +82,8 @@ def convolve_groups(rows: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor
     _convolve_groups[triton.cdiv(len(rows), at_once), groups](
         *(rows, weight, bias, out, packing.clip, packing.bounds, len(rows)),
         *(taps // 2 - reach, min(taps // 2 + reach + 1, taps), taps, groups, size, _padded(size), at_once),
+        # With wide groups, three stages would pass the 99 KB of shared memory that most cards have.
+        num_stages=3 if size <= 64 else 2,
     )
     return out
 

@@ -6,6 +6,7 @@ import torch
 import torch.nn.functional as F
 
 from isogloss.encoders.operators.compute import TYPICAL_ROWS, Compute
+from isogloss.encoders.operators.vetting import by_kernel
 
 
 def large_linear(
@@ -80,20 +81,36 @@ class LayerNorm:
 
     def for_product(self, rows: torch.Tensor, gelu: bool = False) -> torch.Tensor:
         """The result may be as narrow as a product takes it."""
-        if self._compute.fused:
-            from isogloss.encoders.operators.kernels import normalise
 
-            return normalise(rows, *self._parameters, self._compute.dtype, gelu)[1]
-        return F.gelu(self(rows)) if gelu else self(rows)
+        def plain() -> torch.Tensor:
+            return F.gelu(self(rows)) if gelu else self(rows)
+
+        if not self._compute.fused:
+            return plain()
+        dtype = self._compute.dtype
+        return by_kernel(
+            "normalise",
+            (dtype, rows.dtype, rows.shape[1], gelu),
+            lambda kernels: kernels.normalise(rows, *self._parameters, dtype, gelu)[1],
+            lambda: plain().to(dtype),
+        )
 
     def of_sum(self, frames: torch.Tensor, branch: torch.Tensor, keep_sum: bool) -> tuple[torch.Tensor, torch.Tensor]:
         """The new residual stream, which is the sum or its norm, and the norm for a product."""
-        if self._compute.fused:
-            from isogloss.encoders.operators.kernels import normalise
 
-            return normalise(frames, *self._parameters, self._compute.dtype, branch=branch, keep_sum=keep_sum)
-        normal = self(total := added(frames, branch))
-        return total if keep_sum else normal, normal
+        def plain() -> tuple[torch.Tensor, torch.Tensor]:
+            normal = self(total := added(frames, branch))
+            return total if keep_sum else normal, normal
+
+        if not self._compute.fused:
+            return plain()
+        dtype = self._compute.dtype
+        return by_kernel(
+            "normalise",
+            ("of a sum", dtype, frames.shape[1], keep_sum),
+            lambda kernels: kernels.normalise(frames, *self._parameters, dtype, branch=branch, keep_sum=keep_sum),
+            plain,
+        )
 
 
 def added(frames: torch.Tensor, branch: torch.Tensor) -> torch.Tensor:

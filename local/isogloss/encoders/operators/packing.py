@@ -7,6 +7,8 @@ from functools import cached_property
 import numpy as np
 import torch
 
+_SHORT_FRAMES = 96
+
 
 class Packing:
     """Which rows belong to which clip."""
@@ -17,6 +19,11 @@ class Packing:
         self._edges = list(itertools.accumulate(self.lengths, initial=0))
         self.bounds = torch.from_numpy(np.array(self._edges, np.int32)).to(device, non_blocking=True)
         """Where each clip starts, and where the last one ends."""
+
+    @property
+    def is_short(self) -> bool:
+        """Whether a kernel does better with small blocks of rows."""
+        return self.longest <= _SHORT_FRAMES
 
     @cached_property
     def sizes(self) -> torch.Tensor:
