@@ -15,7 +15,9 @@ from isogloss.data.arks import read_ark
 from isogloss.encoders.checkpoint import find_checkpoint
 from isogloss.encoders.embedder import Embedder
 from isogloss.encoders.operators import vetting
+from isogloss.encoders.operators.attention import self_attention
 from isogloss.encoders.operators.compute import Compute
+from isogloss.encoders.operators.packing import Packing
 from isogloss.encoders.views import views_of
 
 CPU = torch.device("cpu")
@@ -88,6 +90,26 @@ def test_the_kernels_take_the_widths_of_real_models(gpu, width, tmp_path):
         assert lowest_cosine(model.run(clips) + model.run(clips[:3]), expected + expected[:3]) > least, precision
 
 
+def test_a_machine_without_a_c_compiler_still_encodes(gpu, tiny_encoder, tmp_path):
+    audio = write_audio(tmp_path / "a.wav", noise(3))
+    data, found = write_files(tmp_path / "data", {"wav.scp": f"a {audio}\n"}), []
+    for gpus, precision in (1, "bf16"), (0, "fp32"):
+        options = "--encoder", tiny_encoder, "--layers", "last", "--pooling", "mean", "--precision", precision
+        out, environment = tmp_path / precision, os.environ | {"CC": str(tmp_path / "cc")}
+        done = isogloss("embed", data, out, *options, "--ngpu", gpus, env=environment)
+        assert ("lacks gcc or clang" in done.stderr) == gpus
+        found += [vector for _, vector in read_ark(out / "layer3_mean.ark")]
+    assert cosine(*found) > 0.999
+
+
+def test_attention_in_training_keeps_clear_of_cudnn(gpu):
+    projected = torch.randn(500, 3 * 128, device=gpu, dtype=torch.bfloat16, requires_grad=True)
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
+        self_attention(projected, Packing([200, 300], gpu), 2, None, projected[:, :128]).sum().backward()
+    operators = {event.name for event in profile.events() if "attention" in event.name}
+    assert operators == {"aten::_flash_attention_forward", "aten::_flash_attention_backward"}
+
+
 def test_a_batch_that_overflows_fp16_is_redone_in_fp32(device, tmp_path, monkeypatch):
     weights = load_file(path := tiny_checkpoint("xls-r", tmp_path) / "model.safetensors")
     weights["encoder.layers.1.feed_forward.output_dense.weight"] *= 2e5
@@ -129,6 +151,7 @@ def test_the_demo_trains_every_network(gpu, small_demo, tmp_path):
     systems = "did.systems=mfcc,z1,ubnf,encoder,phonotactic", "bottleneck.components=8", "bottleneck.epochs=2"
     more = (word for setting in (*systems, "bottleneck.steps=20") for word in ("--set", setting))
     isogloss("run", *small_demo, *more, "--workdir", tmp_path, "--ngpu", 1)
+    assert not [log for log in tmp_path.glob("exp/log/*") if "slower operators" in log.read_text()]
     assert results(tmp_path).keys() >= {"landscape", "mismatch", "probe", "did"}
     audio = next(tmp_path.glob("downloads/wav/*.wav"))
     for model in ("landscape", "did/rich/z1", "did/rich/ubnf"):

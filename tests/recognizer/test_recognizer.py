@@ -59,17 +59,17 @@ def sets(tmp_path_factory):
     return folder
 
 
-def train(sets, chosen, folder, processes=1):
+def train(sets, chosen, folder, processes=1, gpus=0):
     tuning = Tuning(load_utterances(sets / "train"), load_utterances(sets / "dev"), chosen, folder / "scratch")
-    tuning.cache_frames(Job())
-    tuning.train(folder, 0, Hardware(cpu_processes=processes))
+    tuning.cache_frames(Job(gpus=gpus))
+    tuning.train(folder, 0, Hardware(gpus, cpu_processes=processes))
     return folder / "model"
 
 
-def decode(model, path, seconds, scratch, window=10):
+def decode(model, path, seconds, scratch, window=10, gpus=0):
     chosen = all_settings(Conf([f"recognize.window_seconds={window}", "recognize.precision=fp32"])).recognize
     decoding = Decoding([AudioSegment(path, 0, seconds)], load_model(str(model)), chosen, scratch)
-    decoding.compute(Job())
+    decoding.compute(Job(gpus=gpus))
     [marks] = decoding.marks(out := Path(tempfile.mkdtemp(dir=scratch)), out).values()
     return marks
 
@@ -86,6 +86,17 @@ def test_two_processes_train_a_model_that_decodes_long_audio_with_times_and_gemi
     marks = decode(trained, write_audio(tmp_path / "long.wav", speak(phones)), 40, tmp_path, window=3)
     assert [mark.token for mark in marks] == phones
     np.testing.assert_allclose([mark.start for mark in marks], 0.16 * np.arange(250) + 0.03, atol=0.11)
+
+
+@pytest.mark.parametrize("trained_layers", [0, 2])
+def test_a_gpu_trains_a_model_that_either_device_decodes(gpu, trained_layers, sets, tmp_path):
+    changes = {"frozen_layers": 2, "trained_layers": trained_layers, "epochs": 12, "batch_size": 2, "time_mask": 0}
+    trained = train(sets, settings("whisper-tiny", precision="auto", **changes), tmp_path, gpus=1)
+    phones = np.random.default_rng(1).choice(list(TONES), 100).tolist()
+    audio = write_audio(tmp_path / "long.wav", speak(phones))
+    for gpus in 0, 1:
+        marks = decode(trained, audio, 16, tmp_path / f"on{gpus}", window=3, gpus=gpus)
+        assert [mark.token for mark in marks] == phones
 
 
 def test_an_utterance_too_short_for_its_labels_is_listed(trained):
