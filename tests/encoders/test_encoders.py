@@ -1,12 +1,16 @@
+import json
+from unittest import mock
+
 import numpy as np
 import pytest
 import soundfile
 import torch
 import transformers
+from huggingface_hub.errors import RemoteEntryNotFoundError
 
-from helpers import ARCHITECTURES, RATE, cosine, noise, tiny_checkpoint
+from helpers import ARCHITECTURES, RATE, cosine, noise, tiny_checkpoint, write_files
 from isogloss.audio.espeak import Voice, speak, speak_afresh
-from isogloss.encoders.checkpoint import Checkpoint, find_checkpoint
+from isogloss.encoders.checkpoint import find_checkpoint
 from isogloss.encoders.embedder import Embedder
 from isogloss.encoders.families.loading import load_encoder
 from isogloss.encoders.operators.attention import self_attention
@@ -16,7 +20,7 @@ from isogloss.encoders.operators.packing import Packing
 from isogloss.encoders.views import View, views_of
 from isogloss.errors import IsoglossError
 
-CPU = torch.device("cpu")
+CPU, COMMIT = torch.device("cpu"), "0" * 40
 POOLINGS = {"mean": np.mean, "max": np.max, "std": np.std}
 
 
@@ -141,13 +145,60 @@ def test_int8_products_are_close_whatever_a_rows_scale():
     assert (errors.norm(dim=1) <= 0.03 * (rows @ weight.T).norm(dim=1)).all()
 
 
-def test_files_that_another_program_left_out_of_the_cache_are_fetched(tmp_path, monkeypatch):
+@pytest.fixture
+def cached_weights(tmp_path, monkeypatch):
+    """The snapshot of `some/model` in an offline cache, as another program left it."""
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    write_files(tmp_path / "models--some--model/refs", {"main": COMMIT})
+    files = {"config.json": '{"model_type": "wav2vec2", "num_hidden_layers": 1}', "model.safetensors": ""}
+    return write_files(tmp_path / "models--some--model/snapshots" / COMMIT, files)
+
+
+def list_in_cache(snapshot, *names):
+    listing = {"format_version": 1, "files": {name: {"size": 1, "blob_id": COMMIT} for name in names}}
+    write_files(snapshot.parents[1] / "trees", {f"{COMMIT}.json": json.dumps(listing)})
+
+
+def test_files_that_another_program_left_out_of_the_cache_are_fetched(cached_weights, monkeypatch):
     def download(_repository, name, revision):
-        (tmp_path / name).write_text('{"do_normalize": false}')
+        if name == "preprocessor_config.json":
+            raise RemoteEntryNotFoundError("404", response=mock.MagicMock())
+        (cached_weights / name).write_text('{"feature_extractor": {"do_normalize": false}}')
 
     monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
-    assert Checkpoint(str(tmp_path), tmp_path).normalises_waveform
-    assert not Checkpoint("some/model", tmp_path, revision="0" * 40).normalises_waveform
+    assert find_checkpoint(str(cached_weights)).normalises_waveform
+    assert not find_checkpoint("some/model").normalises_waveform
+
+
+@pytest.mark.parametrize("known", ["nothing", "that the hub has it", "a later choice"])
+def test_offline_a_file_that_is_not_cached_is_not_taken_for_absent(cached_weights, known):
+    if known == "that the hub has it":
+        list_in_cache(cached_weights, "preprocessor_config.json")
+    if known == "a later choice":
+        write_files(cached_weights, {"processor_config.json": "{}"})
+    with pytest.raises(IsoglossError, match=r"but not its preprocessor_config\.json"):
+        _ = find_checkpoint("some/model").normalises_waveform
+
+
+@pytest.mark.parametrize("record", ["a list of files", "the hub's denials"])
+def test_offline_a_file_that_is_known_to_be_absent_gives_the_default(cached_weights, record):
+    if record == "a list of files":
+        list_in_cache(cached_weights, "config.json", "model.safetensors")
+    else:
+        denied = dict.fromkeys(["preprocessor_config.json", "processor_config.json"], "")
+        write_files(cached_weights.parents[1] / ".no_exist" / COMMIT, denied)
+    assert find_checkpoint("some/model").normalises_waveform
+
+
+def test_offline_speechbrains_usual_architecture_does_not_replace_an_uncached_config(cached_weights):
+    for path in list(cached_weights.iterdir()):
+        path.unlink()
+    write_files(cached_weights, {"wav2vec2.ckpt": "", "model.ckpt": ""})
+    with pytest.raises(IsoglossError, match=r"but not its config\.json"):
+        find_checkpoint("some/model")
+    list_in_cache(cached_weights, "wav2vec2.ckpt", "model.ckpt")
+    assert find_checkpoint("some/model").depth == 24
 
 
 def test_the_trials_speech_does_not_depend_on_what_was_said_before():

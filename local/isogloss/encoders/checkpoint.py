@@ -68,7 +68,7 @@ class Checkpoint:
     @cached_property
     def config(self) -> dict[str, Any]:
         """A SpeechBrain model's config.json is a stub, unless it gives a depth."""
-        stored = read_json(path) if (path := self.folder / "config.json").exists() else {}
+        stored = read_json(path) if (path := self.first_file("config.json")) else {}
         return stored if "num_hidden_layers" in stored else _SPEECHBRAIN.get(self._file_names, stored)
 
     @property
@@ -127,15 +127,24 @@ class Checkpoint:
 
     def first_file(self, *names: str) -> Path | None:
         """Of small files that a model may lack. Another program may have cached the weights without them."""
-        paths = [self.folder / name for name in names]
-        if self.revision and not any(path.exists() for path in paths):
-            from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        return next((self.folder / name for name in names if (self.folder / name).exists() or self._fetch(name)), None)
 
-            # The cache also remembers what the hub does not have.
-            for name in (name for name in names if not try_to_load_from_cache(self.name, name, revision=self.revision)):
-                with contextlib.suppress(Exception):
-                    hf_hub_download(self.name, name, revision=self.revision)
-        return next((path for path in paths if path.exists()), None)
+    def _fetch(self, name: str) -> bool:
+        """False only if the model is known to have no such file: a default in its place could change the results."""
+        if not self.revision or _is_known_absent(self.name, self.revision, name):
+            return False
+        from huggingface_hub import errors, hf_hub_download
+
+        try:
+            hf_hub_download(self.name, name, revision=self.revision)
+        except errors.RemoteEntryNotFoundError:
+            return False
+        except Exception as error:  # The hub client's errors share no base class.
+            raise IsoglossError(
+                f"the cache has the weights of {self.name} but not its {name}, and the hub did not serve that "
+                f"({type(error).__name__}). Run this once with the hub in reach, or give the model's whole folder."
+            ) from error
+        return True
 
     def error(self, cause: str) -> IsoglossError:
         return _unloadable(self.name, cause)
@@ -188,6 +197,15 @@ def _snapshot(repository: str, revision: str | None) -> Path:
     except Exception as error:  # The hub client's HTTP, network and name errors share no base class.
         raise _unloadable(repository, f"the hub did not serve it ({type(error).__name__})") from error
     return folder
+
+
+def _is_known_absent(repository: str, revision: str, name: str) -> bool:
+    """The cache may remember the hub's list of files, or that the hub denied having this one."""
+    from huggingface_hub import _CACHED_NO_EXIST, errors, get_cached_repo_tree, try_to_load_from_cache
+
+    with contextlib.suppress(errors.CachedRepoTreeNotFoundError):
+        return all(file.path != name for file in get_cached_repo_tree(repository, revision=revision))
+    return try_to_load_from_cache(repository, name, revision=revision) is _CACHED_NO_EXIST
 
 
 def _weight_files(folder: Path) -> list[Path]:
