@@ -20,6 +20,9 @@ UV, RATTLER = "uv==0.14.0", "py-rattler==0.30.2"
 PIP_INSTALL = ("install", "--quiet", "--quiet", "--upgrade", "--target")
 PIP_WHEEL = "pip-24.0-py3-none-any.whl"
 PIP_SHA256 = "ba0d021a166865d2265246961bec0152ff124de910c5cc39f1156ce3fa7c69dc"
+# PyPI's torch is built for CUDA 13. PyTorch's own index also has a build for CUDA 12.6, from Maxwell to Hopper.
+CUDA_13_DRIVER, CUDA_13_CARD = 580, 7.5
+OLDER_BUILD, CUDA_12_DRIVER, CUDA_12_CARDS = "cu126", 525, (5.0, 9.0)
 CONDA_PYTHON = """
 import asyncio, sys, rattler
 async def install():
@@ -86,14 +89,64 @@ def find_python(uv: Path) -> str:
     return str(private)
 
 
+def find_gpus() -> list[tuple[int, float]]:
+    """Each card's driver and compute capability. A driver too old to tell the latter gives 0."""
+    for fields in ("driver_version,compute_cap", "driver_version") if shutil.which("nvidia-smi") else ():
+        query = ["nvidia-smi", f"--query-gpu={fields}", "--format=csv,noheader"]
+        answer = subprocess.run(query, capture_output=True, text=True).stdout
+        rows = re.findall(r"^(\d+)\.[\d.]+(?:, (\d+\.\d+))?", answer, re.MULTILINE)
+        if rows:
+            return [(int(driver), float(capability or 0)) for driver, capability in rows]
+    return []
+
+
+def torch_build() -> str | None:
+    """The build that this machine's cards need, if not PyPI's."""
+    gpus = find_gpus()
+    if all(driver >= CUDA_13_DRIVER and card >= CUDA_13_CARD for driver, card in gpus):
+        return None
+    if all(driver >= CUDA_12_DRIVER and CUDA_12_CARDS[0] <= card <= CUDA_12_CARDS[1] for driver, card in gpus):
+        return OLDER_BUILD
+    warn_of_no_gpu("No build of torch suits this machine's GPU and driver")
+    return None
+
+
+def warn_of_no_gpu(cause: str) -> None:
+    needs = f"driver {CUDA_13_DRIVER} and a card from Turing on"
+    print(f"{cause}. Installing PyPI's, whose --ngpu needs {needs}. See docs/clusters.md", file=sys.stderr)
+
+
+def pins_for_any_build() -> Path:
+    """Another build of torch pins its own CUDA libraries."""
+    lines = (ROOT / "constraints.txt").read_text().splitlines(keepends=True)
+    path = TOOLS / "constraints.txt"
+    path.write_text("".join(line for line in lines if not line.startswith(("cuda-", "nvidia-"))))
+    return path
+
+
+def install(uv: Path, project: str) -> None:
+    command = uv, "pip", "install", "--quiet", "--compile-bytecode", "--python", VENV, "--editable", project
+    asked = os.environ.get("UV_TORCH_BACKEND")
+    build = asked or torch_build()
+    if build:
+        print(f"Installing torch's {build} build from PyTorch's index", file=sys.stderr)
+        # Any build that is already installed would satisfy the pin.
+        anew = "--reinstall-package", "torch", "--reinstall-package", "torchaudio"
+        try:
+            return run(*command, "--constraint", pins_for_any_build(), "--torch-backend", build, *anew)
+        except subprocess.CalledProcessError:
+            if asked:
+                raise
+            warn_of_no_gpu(f"This machine's GPU needs torch's {build} build, which could not be installed")
+    run(*command, "--constraint", "constraints.txt")
+
+
 def main(extras: list[str]) -> None:
     TOOLS.mkdir(exist_ok=True)
     uv = find_uv()
     if not is_suitable(VENV / "bin" / "python"):
         run(uv, "venv", "--quiet", "--clear", "--python", find_python(uv), VENV)
-    project = f".[{','.join(extras)}]" if extras else "."
-    pins = ["--constraint", "constraints.txt"]
-    run(uv, "pip", "install", "--quiet", "--compile-bytecode", "--python", VENV, *pins, "--editable", project)
+    install(uv, f".[{','.join(extras)}]" if extras else ".")
     run(VENV / "bin" / "python", "-m", "compileall", "-q", "local")
 
 

@@ -1,5 +1,7 @@
 """Choosing a torch device, and what arithmetic it has."""
 
+import shutil
+
 import torch
 
 from isogloss.errors import IsoglossError
@@ -10,15 +12,24 @@ def pick_device(gpus: int, job: int = 1) -> torch.device:
     if not gpus:
         return torch.device("cpu")
     if not torch.cuda.is_available():
-        raise IsoglossError(f"--ngpu {gpus} needs a CUDA GPU, and none is visible. Use --ngpu 0.")
+        raise IsoglossError(f"--ngpu {gpus} needs a CUDA GPU, and none is visible. {_remedy()}")
     return use_gpu((job - 1) % min(gpus, torch.cuda.device_count()))
 
 
 def use_gpu(number: int) -> torch.device:
+    built_for = [int(name.removeprefix("sm_").rstrip("af")) for name in torch.cuda.get_arch_list() if "sm_" in name]
+    if divmod(min(built_for, default=0), 10) > torch.cuda.get_device_capability(number):
+        raise IsoglossError(f"the {torch.cuda.get_device_name(number)} is too old for this build of torch. {_remedy()}")
     torch.cuda.set_device(device := torch.device("cuda", number))
     # cuDNN's attention is compiled anew for each length of clip.
     torch.backends.cuda.enable_cudnn_sdp(False)
     return device
+
+
+def _remedy() -> str:
+    if not shutil.which("nvidia-smi"):
+        return "Use --ngpu 0."
+    return f"Use --ngpu 0, or replace torch {torch.__version__} with a build that suits the GPU: see docs/clusters.md."
 
 
 def has_native_bf16(device: torch.device) -> bool:
