@@ -44,7 +44,7 @@ def write_transcriptions(
     utterances: Utterances, decoding: Decoding, settings: RecognizeSettings, out: Path, home: Path
 ) -> dict[str, list[Mark]]:
     """Once all is decoded, writes text, ctm and dropped. Gives the recogniser's tokens, before any phone map."""
-    decoded, to_phones = decoding.marks(out, home), PhoneMap(settings.phone_map)
+    decoded, to_phones = decoding.marks(out, home), settings.to_phones()
     tokens, dropped = separate_failures((u, decoded[segment]) for u, segment in utterances.segments.items())
     record_dropped(out / "dropped", utterances.dropped | dropped, len(utterances.data.utterances), settings.max_failed)
     phones = {utterance: to_phones.of_marks(marks) for utterance, marks in tokens.items()}

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from isogloss.encoders.settings import LONGEST_CLIP_SECONDS
+from isogloss.recognizer.speech_map import SpeechMap
 from isogloss.settings import Fraction, Section, Several
 
 type _Share = Annotated[float, Field(ge=0, lt=1)]
@@ -45,3 +46,6 @@ class RecognizeSettings(Section):
     window_seconds: Annotated[float, Field(ge=2, le=LONGEST_CLIP_SECONDS - 2)]
     precision: Literal["auto", "fp32", "bf16", "int8"]
     max_failed: Fraction
+
+    def to_phones(self) -> SpeechMap:
+        return SpeechMap(self.phone_map)
