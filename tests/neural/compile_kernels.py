@@ -14,7 +14,7 @@ def compile_only(kernel, *arguments, grid, warmup, **options):
     constants = {one.name: value for one, value in given if one.is_constexpr or value is None}
     signature = {one.name: "constexpr" if one.name in constants else mangle_type(value) for one, value in given}
     aligned = {(one.num,): [["tt.divisibility", 16]] for one, value in given if isinstance(value, torch.Tensor)}
-    for capability in (86, 90):
+    for capability in (80, 86, 89, 90, 120):
         source = triton.compiler.ASTSource(kernel, signature, constants, aligned)
         shared = triton.compile(source, GPUTarget("cuda", capability, 32), options).metadata.shared
         print(kernel.__name__, capability, shared)

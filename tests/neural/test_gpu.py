@@ -15,7 +15,7 @@ from isogloss.data.arks import read_ark
 from isogloss.encoders.checkpoint import find_checkpoint
 from isogloss.encoders.embedder import Embedder
 from isogloss.encoders.operators import vetting
-from isogloss.encoders.operators.attention import self_attention
+from isogloss.encoders.operators.attention import flash_attention, self_attention
 from isogloss.encoders.operators.compute import Compute
 from isogloss.encoders.operators.packing import Packing
 from isogloss.encoders.views import views_of
@@ -55,14 +55,48 @@ def test_the_kernels_equal_torchs_operators(architecture, tmp_path, monkeypatch)
     assert lowest_cosine(embedder(tmp_path, "fp16", CPU).run(clips), expected) > 0.9999
 
 
+@pytest.mark.parametrize("fault", ["fails", "differs"])
+def test_torch_stands_in_for_every_faulty_kernel(fault, tiny_encoder, monkeypatch):
+    kernels = pytest.importorskip("isogloss.encoders.operators.kernels")
+
+    def zeros(rows, width):
+        return rows.new_zeros(len(rows), width) if fault == "differs" else 1 / 0
+
+    stand_ins = {
+        "normalise": lambda rows, *_, **__: (zeros(rows, rows.shape[1]),) * 2,
+        "attend": lambda rows, *_: zeros(rows, rows.shape[1] // 3),
+        "pool": lambda rows, packing, *_: [zeros(rows[: len(packing.lengths)], rows.shape[1])] * 3,
+        "convolve_groups": lambda rows, *_: zeros(rows, rows.shape[1]),
+    }
+    clips = [noise(0.31), noise(1.3, 1)]
+    expected = embedder(tiny_encoder, "fp32", CPU).run(clips)
+    with monkeypatch.context() as patch:
+        for name, stand_in in stand_ins.items():
+            patch.setattr(kernels, name, stand_in)
+        patch.setattr(vetting, "declined", set())
+        patch.setattr(vetting, "_passed", set())
+        patch.setattr(Compute, "fused", property(lambda compute: compute.precision == "fp16"))
+        patch.setattr(Compute, "uses_onednn", lambda _: False)
+        assert lowest_cosine(embedder(tiny_encoder, "fp16", CPU).run(clips), expected) > 0.9999
+        assert vetting.declined == stand_ins.keys()
+
+
+def test_this_torch_takes_flash_attention_by_name_forwards_and_backwards():
+    """The operator is private, so a new torch may change it. Tensors without data need no GPU."""
+    projected = torch.empty(500, 3 * 128, device="meta", dtype=torch.bfloat16, requires_grad=True)
+    mixed = flash_attention(projected, Packing([200, 300], projected.device), 2)
+    mixed.sum().backward()
+    assert (mixed.shape, projected.grad.shape) == ((500, 128), projected.shape)
+
+
 @pytest.mark.slow
-def test_the_kernels_fit_the_shared_memory_of_ampere_and_hopper():
+def test_the_kernels_fit_the_shared_memory_of_each_kind_of_card():
     pytest.importorskip("triton")
     script, environment = Path(__file__).with_name("compile_kernels.py"), os.environ | {"TRITON_INTERPRET": "0"}
     compiled = list(map(str.split, command(sys.executable, script, env=environment).stdout.splitlines()))
     assert {name for name, _, _ in compiled} == {"_normalise", "_attend", "_pool", "_convolve_groups"}
     for name, capability, shared in compiled:
-        assert int(shared) <= {"86": 99, "90": 227}[capability] << 10, name
+        assert int(shared) <= {"80": 163, "86": 99, "89": 99, "90": 227, "120": 99}[capability] << 10, name
 
 
 @pytest.mark.parametrize("architecture", [*ARCHITECTURES, "whisper-tiny"])
