@@ -7,16 +7,27 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+import transformers
 from safetensors.torch import load_file, save_file
 
 from helpers import ARCHITECTURES, command, cosine, isogloss, noise, results, tiny_checkpoint, write_audio, write_files
 from isogloss.data.arks import read_ark
 from isogloss.encoders.checkpoint import find_checkpoint
 from isogloss.encoders.embedder import Embedder
+from isogloss.encoders.operators import vetting
+from isogloss.encoders.operators.attention import flash_attention, self_attention
 from isogloss.encoders.operators.compute import Compute
+from isogloss.encoders.operators.packing import Packing
 from isogloss.encoders.views import views_of
 
 CPU = torch.device("cpu")
+
+
+@pytest.fixture(autouse=True)
+def no_kernel_gives_way():
+    """Torch would stand in for a faulty one, and the results would be right."""
+    yield
+    assert not vetting.declined
 
 
 def embedder(name, precision, device):
@@ -44,17 +55,48 @@ def test_the_kernels_equal_torchs_operators(architecture, tmp_path, monkeypatch)
     assert lowest_cosine(embedder(tmp_path, "fp16", CPU).run(clips), expected) > 0.9999
 
 
+@pytest.mark.parametrize("fault", ["fails", "differs"])
+def test_torch_stands_in_for_every_faulty_kernel(fault, tiny_encoder, monkeypatch):
+    kernels = pytest.importorskip("isogloss.encoders.operators.kernels")
+
+    def zeros(rows, width):
+        return rows.new_zeros(len(rows), width) if fault == "differs" else 1 / 0
+
+    stand_ins = {
+        "normalise": lambda rows, *_, **__: (zeros(rows, rows.shape[1]),) * 2,
+        "attend": lambda rows, *_: zeros(rows, rows.shape[1] // 3),
+        "pool": lambda rows, packing, *_: [zeros(rows[: len(packing.lengths)], rows.shape[1])] * 3,
+        "convolve_groups": lambda rows, *_: zeros(rows, rows.shape[1]),
+    }
+    clips = [noise(0.31), noise(1.3, 1)]
+    expected = embedder(tiny_encoder, "fp32", CPU).run(clips)
+    with monkeypatch.context() as patch:
+        for name, stand_in in stand_ins.items():
+            patch.setattr(kernels, name, stand_in)
+        patch.setattr(vetting, "declined", set())
+        patch.setattr(vetting, "_passed", set())
+        patch.setattr(Compute, "fused", property(lambda compute: compute.precision == "fp16"))
+        patch.setattr(Compute, "uses_onednn", lambda _: False)
+        assert lowest_cosine(embedder(tiny_encoder, "fp16", CPU).run(clips), expected) > 0.9999
+        assert vetting.declined == stand_ins.keys()
+
+
+def test_this_torch_takes_flash_attention_by_name_forwards_and_backwards():
+    """The operator is private, so a new torch may change it. Tensors without data need no GPU."""
+    projected = torch.empty(500, 3 * 128, device="meta", dtype=torch.bfloat16, requires_grad=True)
+    mixed = flash_attention(projected, Packing([200, 300], projected.device), 2)
+    mixed.sum().backward()
+    assert (mixed.shape, projected.grad.shape) == ((500, 128), projected.shape)
+
+
 @pytest.mark.slow
-def test_the_kernels_compile_for_ampere_and_hopper(tmp_path):
+def test_the_kernels_fit_the_shared_memory_of_each_kind_of_card():
     pytest.importorskip("triton")
-    script = Path(__file__).with_name("compile_kernels.py")
-    environment = os.environ | {"TRITON_INTERPRET": "0", "PYTHONPATH": str(script.parents[1])}
-    names, shared = zip(
-        *map(str.split, command(sys.executable, script, tmp_path, env=environment).stdout.splitlines()), strict=True
-    )
-    assert set(names) == {"_normalise", "_attend", "_pool", "_convolve_groups"}
-    # The least that any of these cards allows a block.
-    assert max(map(int, shared)) <= 99 << 10
+    script, environment = Path(__file__).with_name("compile_kernels.py"), os.environ | {"TRITON_INTERPRET": "0"}
+    compiled = list(map(str.split, command(sys.executable, script, env=environment).stdout.splitlines()))
+    assert {name for name, _, _ in compiled} == {"_normalise", "_attend", "_pool", "_convolve_groups"}
+    for name, capability, shared in compiled:
+        assert int(shared) <= {"80": 163, "86": 99, "89": 99, "90": 227, "120": 99}[capability] << 10, name
 
 
 @pytest.mark.parametrize("architecture", [*ARCHITECTURES, "whisper-tiny"])
@@ -68,6 +110,38 @@ def test_every_precision_agrees_with_the_cpu(gpu, architecture, tmp_path, monkey
         assert lowest_cosine(model.run(clips[:5]), expected[:5]) > least, precision
     monkeypatch.setattr(Compute, "fused", False)
     assert lowest_cosine(embedder(name, "fp16", gpu).run(clips), expected) > 0.999
+
+
+@pytest.mark.parametrize("width", [768, 1024, 1280, 1920])
+def test_the_kernels_take_the_widths_of_real_models(gpu, width, tmp_path):
+    sizes = {"hidden_size": width, "num_attention_heads": 12 if width == 768 else 16, "num_hidden_layers": 1}
+    stable = {} if width == 768 else {"feat_extract_norm": "layer", "do_stable_layer_norm": True}
+    transformers.Wav2Vec2Model(transformers.Wav2Vec2Config(**sizes, **stable)).save_pretrained(tmp_path)
+    clips = [noise(seconds, seed) for seed, seconds in enumerate([0.025, 0.31, 1.3, 7.01])]
+    expected = embedder(tmp_path, "fp32", CPU).run(clips)
+    for precision, least in {"fp16": 0.9999, "bf16": 0.999}.items():
+        model = embedder(tmp_path, precision, gpu)
+        assert lowest_cosine(model.run(clips) + model.run(clips[:3]), expected + expected[:3]) > least, precision
+
+
+def test_a_machine_without_a_c_compiler_still_encodes(gpu, tiny_encoder, tmp_path):
+    audio = write_audio(tmp_path / "a.wav", noise(3))
+    data, found = write_files(tmp_path / "data", {"wav.scp": f"a {audio}\n"}), []
+    for gpus, precision in (1, "bf16"), (0, "fp32"):
+        options = "--encoder", tiny_encoder, "--layers", "last", "--pooling", "mean", "--precision", precision
+        out, environment = tmp_path / precision, os.environ | {"CC": str(tmp_path / "cc")}
+        done = isogloss("embed", data, out, *options, "--ngpu", gpus, env=environment)
+        assert ("lacks gcc or clang" in done.stderr) == gpus
+        found += [vector for _, vector in read_ark(out / "layer3_mean.ark")]
+    assert cosine(*found) > 0.999
+
+
+def test_attention_in_training_keeps_clear_of_cudnn(gpu):
+    projected = torch.randn(500, 3 * 128, device=gpu, dtype=torch.bfloat16, requires_grad=True)
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
+        self_attention(projected, Packing([200, 300], gpu), 2, None, projected[:, :128]).sum().backward()
+    operators = {event.name for event in profile.events() if "attention" in event.name}
+    assert operators == {"aten::_flash_attention_forward", "aten::_flash_attention_backward"}
 
 
 def test_a_batch_that_overflows_fp16_is_redone_in_fp32(device, tmp_path, monkeypatch):
@@ -111,6 +185,7 @@ def test_the_demo_trains_every_network(gpu, small_demo, tmp_path):
     systems = "did.systems=mfcc,z1,ubnf,encoder,phonotactic", "bottleneck.components=8", "bottleneck.epochs=2"
     more = (word for setting in (*systems, "bottleneck.steps=20") for word in ("--set", setting))
     isogloss("run", *small_demo, *more, "--workdir", tmp_path, "--ngpu", 1)
+    assert not [log for log in tmp_path.glob("exp/log/*") if "slower operators" in log.read_text()]
     assert results(tmp_path).keys() >= {"landscape", "mismatch", "probe", "did"}
     audio = next(tmp_path.glob("downloads/wav/*.wav"))
     for model in ("landscape", "did/rich/z1", "did/rich/ubnf"):
