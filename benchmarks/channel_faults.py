@@ -1,4 +1,4 @@
-"""What a recorder, a room or an interviewer may do to 16 kHz speech. Each fault is drawn once, and then applied alike."""
+"""What a recorder or a room may do to 16 kHz speech. Each fault is drawn once, and then applied alike."""
 
 import io
 from collections.abc import Callable
@@ -44,7 +44,9 @@ def noise(rng: np.random.Generator) -> Fault:
 
 def hum(rng: np.random.Generator) -> Fault:
     share, hertz = 10 ** (-rng.uniform(15, 30) / 20), rng.choice([50, 60]) * np.arange(1, 8)[:, None]
-    return lambda speech: speech + share * speech.std() * np.sin(2 * np.pi * hertz * np.arange(len(speech)) / RATE).sum(0)
+    return lambda speech: (
+        speech + share * speech.std() * np.sin(2 * np.pi * hertz * np.arange(len(speech)) / RATE).sum(0)
+    )
 
 
 def microphone(rng: np.random.Generator) -> Fault:
@@ -80,4 +82,6 @@ def _coded(speech: np.ndarray, **how: object) -> np.ndarray:
     return soundfile.read(stream, len(speech))[0]
 
 
-FAULTS = {one.__name__: one for one in (gain, low_pass, telephone, silence, noise, hum, microphone, room, codec, clipping)}
+FAULTS = {
+    one.__name__: one for one in (gain, low_pass, telephone, silence, noise, hum, microphone, room, codec, clipping)
+}

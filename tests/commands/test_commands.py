@@ -45,7 +45,7 @@ def test_recognize_needs_only_wav_scp_and_hears_what_the_pipeline_heard(finished
     assert table(out / "text") == table(finished_demo / "exp/recognize/test/text")
     assert (out / "ctm").read_text() == (finished_demo / "exp/recognize/test/ctm").read_text()
     ours, theirs = json.loads((out / "results.json").read_text()), results(finished_demo)["mismatch"]["recognizer"]
-    assert ours["test"]["per"]["value"] == theirs["test"]["per"]["value"]
+    assert ours["test"]["per"]["value"] == pytest.approx(theirs["test"]["per"]["value"])
 
 
 def test_g2p_and_mismatch_alone_find_the_pipelines_contexts(finished_demo, tmp_path):

@@ -9,6 +9,7 @@ from sklearn.preprocessing import StandardScaler
 
 from isogloss.classifier.folds import speaker_folds
 from isogloss.classifier.linear import FoldedRidge, logistic_regression
+from isogloss.classifier.model import Model
 from isogloss.classifier.sample import Labels, Sample
 from isogloss.classifier.selection import select
 from isogloss.data.arks import ark_writer, read_ark
@@ -103,15 +104,33 @@ def test_voices_alone_fool_the_papers_split_but_not_the_default(tmp_path):
     assert found["default"]["snippet"]["macro_f1"]["low"] < 0.25
 
 
-def test_shuffled_labels_fall_to_chance(tmp_path):
-    assert landscape(plant(tmp_path), shuffle_labels=True)["default"]["snippet"]["macro_f1"]["value"] < 0.33
+def test_shuffled_labels_fall_to_chance_and_leave_the_model_true(planted, tmp_path):
+    found = landscape(plant(tmp_path), shuffle_labels=True)
+    assert found["default"]["snippet"]["macro_f1"]["value"] < 0.33
+    assert found["claim"]["verdict"] == "no difference"
+    ours, true = ((folder / "out/model/model.safetensors").read_bytes() for folder in (tmp_path, planted[0]))
+    assert ours == true
+
+
+@pytest.mark.parametrize("tangled", [("a1",), tuple(FAMILIES)])
+def test_varieties_with_a_session_of_their_own_leave_the_headline_the_map_and_the_model(tangled, tmp_path):
+    data = DataDir.read(plant(tmp_path, variety_strength=2) / "data")
+    sessions = {u: name if name in tangled else "all" for u, name in data["utt2lang"].items()}
+    DataDir({"utt2session": sessions}).write(tmp_path / "data")
+    found, model = landscape(tmp_path), Model.load(tmp_path / "out/model").description
+    if len(tangled) == 1:
+        assert found["claim"]["verdict"] == "found" and model.confound is None
+        assert found["default"]["varieties"] == found["distances"]["varieties"] == model.varieties == ["a2", "b1", "b2"]
+    else:
+        assert (found["claim"]["confound"], model.confound, found["distances"]) == ("session", "session", None)
 
 
 def test_one_speaker_a_variety_supports_no_headline(tmp_path):
     found = landscape(plant(tmp_path, speakers=1))
     assert found["default"] is None
     assert found["thin_varieties"] == list(FAMILIES)
-    assert found["shared_speakers"]["disjoint"] is None
+    assert found["shared_speakers"] is found["distances"] is None and not (tmp_path / "out/model").exists()
+    assert landscape(tmp_path, thin_varieties="map")["shared_speakers"]["disjoint"] is None
 
 
 def test_a_test_folds_labels_do_not_reach_its_scores(planted):
@@ -132,8 +151,8 @@ def test_a_test_folds_labels_do_not_reach_its_scores(planted):
 def test_ridge_equals_scikit_learns(width):
     generator = np.random.default_rng(0)
     vectors, classes = generator.normal(0.2, 2, (3, 40, width)).astype(np.float32), generator.integers(0, 3, (3, 40))
-    [ours] = FoldedRidge(vectors, classes).fit({2}, [0.1])
-    weights = [np.bincount(own)[own] ** -0.5 for own in classes[:2]]
+    [ours] = FoldedRidge(vectors, classes, given := generator.choice([1.0, 4.0], (3, 40))).fit({2}, [0.1])
+    weights = [given[n] * np.bincount(classes[n], given[n])[classes[n]] ** -0.5 for n in range(2)]
     weights, rows = np.concatenate([own / own.mean() for own in weights]), np.concatenate(vectors[:2])
     scaler = StandardScaler().fit(rows, sample_weight=weights)
     theirs = Ridge(0.1 * width).fit(scaler.transform(rows), np.eye(3)[classes[:2].ravel()], weights)

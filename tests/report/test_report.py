@@ -163,6 +163,6 @@ def test_compare_gives_figures_and_only_the_settings_that_differ(finished_demo, 
     (tmp_path / "exp").mkdir()
     (tmp_path / "exp" / "results.json").write_text(json.dumps({"landscape": found["landscape"]}))
     lines = isogloss("compare", finished_demo, tmp_path).stdout.splitlines()
-    assert lines[4].count(f"{found['landscape']['default']['snippet']['macro_f1']['value']:.3f} ") == 2
+    assert lines[5].count(f"{found['landscape']['default']['snippet']['macro_f1']['value']:.3f} ") == 2
     assert lines[-1] == "| landscape.folds | 3 | 9 |" and lines[-2].startswith("| did, rich, fusion")
     assert "has no exp/results.json" in isogloss("compare", tmp_path / "exp", fails=True).stderr

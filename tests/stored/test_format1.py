@@ -16,8 +16,9 @@ from helpers import due, isogloss, results, run_here, table, write_files
 from isogloss import api
 
 RECORDING = "downloads/wav/voice001-north_hill-001.wav"
-# Today's intervals differ from that release's, and so does all that follows from a system's calibration.
-REVISED = {"low", "high", "support", "pairs"}
+# Today's intervals differ from that release's, and so does all that follows from a system's calibration. It had
+# no controls.
+REVISED = {"low", "high", "support", "pairs", "claim", "band", "withheld", "tangles"}
 
 
 @pytest.fixture

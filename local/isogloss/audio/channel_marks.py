@@ -19,7 +19,7 @@ def level_and_pauses(samples: np.ndarray, spans: np.ndarray, level: float) -> np
 
 
 def recorder_marks(samples: np.ndarray, power: np.ndarray, bands: np.ndarray, speech: np.ndarray) -> np.ndarray:
-    """`power` and `bands` are by frame, and `speech` picks frames. No mark depends on the level."""
+    """`power` and `bands` are by frame, and `speech` picks frames. The marks are in decibels, and ignore the level."""
     level, fine, by_band = decibels(power[speech].mean()), decibels(power), decibels(bands)
     colour, floor = decibels(bands[speech].mean(0)), np.quantile(by_band, 0.05, axis=0)
     broad = decibels(_broad(bands))
@@ -71,4 +71,4 @@ def _waveform_marks(samples: np.ndarray) -> np.ndarray:
         np.mean(jumps == 0),
         len(np.unique(second)) / len(second),
     ]
-    return np.append(np.log(np.array(ratios) + 1e-4), np.mean(scaled * scaled * scaled))
+    return np.append(2 * decibels(np.array(ratios) + 1e-4), 10 * np.mean(scaled * scaled * scaled))

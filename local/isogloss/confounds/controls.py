@@ -20,6 +20,8 @@ from isogloss.data.splits import deal, independent_units
 from isogloss.runtime.parallel import parallel_map
 
 _FOLDS, _MOST_SPEAKERS = 5, 5000
+# A dialect's own sounds move the long-term spectrum by fractions of a decibel, which the control must not hear.
+_BLUR_DB = 1.0
 # A run of so many words seldom recurs unless it is read out.
 _PROMPT_WORDS, _PROMPTED_SHARE = 6, 0.25
 
@@ -69,7 +71,8 @@ def listen(data: DataDir, folder: Path, copies: Path | None = None) -> Sounds:
 
 
 def _of_audio(task: listeners.Task, heard: Sequence[Sequence[Sound]]) -> Iterator[tuple[Confound, _Listener]]:
-    if not any(heard):
+    # With most of the audio gone, a control would fail for the wrong reason.
+    if sum(map(bool, heard)) < len(heard) / 2:
         return
 
     def marks(of: Callable[[Sound], np.ndarray]) -> np.ndarray:
@@ -81,6 +84,7 @@ def _of_audio(task: listeners.Task, heard: Sequence[Sequence[Sound]]) -> Iterato
         return _filled(means, len(heard))
 
     recorder, levels = marks(lambda one: one.recorder), marks(lambda one: one.level_and_pauses)
+    recorder += np.random.default_rng(0).normal(0, _BLUR_DB, recorder.shape)
     yield "recorder", partial(listeners.forest, task, recorder)
     yield "recorder", partial(listeners.linear, task, recorder)
     yield "recorder", partial(listeners.linear, task, recorder, few=True)

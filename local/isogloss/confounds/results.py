@@ -2,6 +2,9 @@
 
 from typing import Literal, NamedTuple, TypedDict
 
+# Held-out decisions are not quite independent, so the level is stricter than the 5% that it is to keep.
+SPEECH_LEVEL, FEWEST_SPEAKERS = 0.01, 3
+
 type Confound = Literal["recorder", "level and pauses", "voices", "pitch", "sex", "age", "session", "text"]
 
 
@@ -83,10 +86,12 @@ def in_words(claim: Claim) -> str:
         if not claim["above_chance"]:
             beyond = "and by their speech they are not told apart clearly"
         return f"No finding: the varieties differ in {cause}, {beyond}. To settle it, {remedy}."
+    if claim["speakers"] < FEWEST_SPEAKERS:
+        return f"No finding: it was tested on under {FEWEST_SPEAKERS} independent speakers. Record more."
     if claim["verdict"] == "no difference":
         return (
             f"No finding: with {claim['speakers']:,} independent speakers, they are not told apart clearly above "
-            f"chance (p = {claim['p']:.2f}, where a finding needs 0.01). More speakers would show a smaller difference."
+            f"chance (p = {claim['p']:.2g}, where a finding needs {SPEECH_LEVEL:g}). More speakers would show a smaller difference."
         )
     found = (
         f"By their speech, {claim['accuracy']:.0%} of unheard speakers get their variety, with all varieties counting "

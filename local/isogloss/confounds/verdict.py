@@ -11,12 +11,10 @@ from scipy.sparse import csr_array
 from scipy.special import ndtr
 
 from isogloss.confounds.controls import Controls
-from isogloss.confounds.results import Claim, Confound, ControlScore, Gain, Tangle
+from isogloss.confounds.results import FEWEST_SPEAKERS, SPEECH_LEVEL, Claim, Confound, ControlScore, Gain, Tangle
 from isogloss.stats.paired import sign_flip_test
 
 _PERMUTATIONS, _MOST_AT_ONCE = 2000, 2_000_000
-# Held-out decisions are not quite independent, so the level is stricter than the 5% that it is to keep.
-_SPEECH_LEVEL = 0.01
 _CONTROL_LEVEL, _GAIN_LEVEL, _TANGLE_LEVEL = 0.02, 0.05, 0.05
 # The share of the way from guessing to no error. An encoder hears a recorder better than any control, so past this
 # even speech that beats the recorder's control may only be hearing the rest of the recorder.
@@ -100,7 +98,7 @@ def contrast(controls: Controls, first: int, second: int) -> Contrast:
     tangled = (
         Tangle(varieties=names, confound=score["confound"], accuracy=score["accuracy"])
         for score, _ in tracking
-        if 2 * score["accuracy"] - 1 >= (_OVERWHELMING if score["confound"] == "recorder" else _COMPLETE) - 1e-9
+        if score["accuracy"] >= _tangling(score["confound"])
     )
     margins = [(score["confound"], scores[:, first] - scores[:, second]) for score, scores in tracking]
     return Contrast(next(tangled, None), margins)
@@ -116,12 +114,13 @@ def tangles(controls: Controls, speech: np.ndarray | None = None, rows: np.ndarr
     whole, found = _whole(controls), dict[tuple[int, int], Tangle]()
     sizes, count = np.bincount(whole.truth), len(whole.columns)
     error = np.sqrt(1 / sizes + 1 / sizes[:, None]) / 4
+    tries = Counter(confound for confound, _ in controls.scores)
     for confound, scores in controls.scores:
         wins = (np.sign(scores[whole.rows, whole.truth][:, None] - scores) + 1) / 2
         one_way = controls.task.indicators.T @ wins / sizes[:, None]
         accuracy = (one_way + one_way.T) / 2
-        is_clear = ndtr((0.5 - accuracy) / error) * count * (count - 1) / 2 < _TANGLE_LEVEL
-        for first, second in np.argwhere(np.triu(is_clear & (2 * accuracy - 1 >= _OVERWHELMING - 1e-9))).tolist():
+        is_clear = ndtr((0.5 - accuracy) / error) * tries[confound] * count * (count - 1) / 2 < _TANGLE_LEVEL
+        for first, second in np.argwhere(np.triu(is_clear & (accuracy >= _tangling(confound)))).tolist():
             if confound != "recorder" and speech is not None and rows is not None:
                 trial = _Trial.among(controls, rows, (first, second))
                 if len(trial.columns) == 2 and trial.beats(speech, scores):
@@ -155,7 +154,8 @@ def judge(controls: Controls, utterances: Iterable[str], scores: np.ndarray, var
     chance, obstacles = 1 / len(trial.columns), list[Confound]()
     if is_hopeless and tangled:
         obstacles.append(max(tangled, key=lambda one: one["accuracy"])["confound"])
-    is_above = p <= _SPEECH_LEVEL
+    speakers = int(trial.unit.max() + 1)
+    is_above = p <= SPEECH_LEVEL and speakers >= FEWEST_SPEAKERS
     if (recorder := overall.get("recorder")) and (recorder["tracks"] or is_above):
         obstacles += ["recorder"] * (recorder["accuracy"] >= chance + _OVERWHELMING * (1 - chance))
     if is_above:
@@ -164,7 +164,7 @@ def judge(controls: Controls, utterances: Iterable[str], scores: np.ndarray, var
         verdict="confounded" if obstacles else "found" if is_above else "no difference",
         confound=next(iter(obstacles), None),
         varieties=[controls.varieties[column] for column in trial.columns],
-        speakers=int(trial.unit.max() + 1),
+        speakers=speakers,
         accuracy=trial.accuracy(speech),
         chance=chance,
         p=p,
@@ -173,6 +173,11 @@ def judge(controls: Controls, utterances: Iterable[str], scores: np.ndarray, var
         added=trial.gain(speech, tracking[0][1]) if tracking else None,
         tangles=tangled,
     )
+
+
+def _tangling(confound: Confound) -> float:
+    """The accuracy on two varieties from which they are tangled."""
+    return (1 + (_OVERWHELMING if confound == "recorder" else _COMPLETE)) / 2 - 1e-9
 
 
 def _whole(controls: Controls) -> _Trial:

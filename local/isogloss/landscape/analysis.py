@@ -117,7 +117,7 @@ class _Analysis:
                 evaluation.write_predictions(folder)
         if claim:
             log.log(logging.WARNING if claim["confound"] else logging.INFO, in_words(claim))
-        mapped = shared or (sound if claim and claim["verdict"] == "found" else None)
+        mapped = shared or (sound if claim and not claim["confound"] else None)
         return {
             "encoder": self._store.description["encoder"],
             "precisions": self._store.description["precisions"],

@@ -39,6 +39,8 @@ def smoke_test(name: str, options: Sequence[str]) -> None:
     scratch = Path(tempfile.mkdtemp(prefix="isogloss-"))
     corpus, work, isogloss = scratch / "corpus", scratch / "work", Path(sys.executable).with_name("isogloss")
     run = [isogloss, "run", "--recipe", recipe, "--corpus", corpus, "--workdir", work, "--encoder", "whisper-tiny"]
+    # So few invented voices support no finding, but every stage should run.
+    run += ["--set", "only_supported=false", "--set", "landscape.thin_varieties=map"]
     if any(subprocess.call(list(map(str, words))) for words in ([sys.executable, fixture, corpus], [*run, *options])):
         raise IsoglossError(f"the smoke test failed. Its files are in {scratch}")
     if read_text(work / "data" / "dropped") or not read_json(work / "exp" / "results.json"):

@@ -26,7 +26,7 @@ def set_aside(tangles: Sequence[Tangle], kept: set[str]) -> Iterator[Block]:
 
 def table(claim: Claim) -> Iterator[Block]:
     yield Paragraph(
-        f"Each control tries to name the variety of {claim['speakers']:,} unheard speakers from one thing alone. A "
+        f"Each control tries to name the variety of unheard speakers ({claim['speakers']:,}) from one thing alone. A "
         "finding needs the speech to beat guessing, and every control that tracks the variety."
     )
     rows = [

@@ -19,7 +19,7 @@ _MOST_MEMBERS_SHOWN = 6
 def summary(results: LandscapeResults) -> Iterator[Block]:
     if results["shuffled"]:
         yield Paragraph("This is a control run: the labels were shuffled between speakers.", warning=True)
-    default, claim, distances = results["default"], results.get("claim"), results["distances"]
+    default, claim, distances = results["default"], results.get("claim"), _worth_showing(results)
     if default:
         snippet, recording = default["snippet"], default["recording"]
         question = f"Can the {len(default['varieties'])} varieties be told apart?"
@@ -66,7 +66,7 @@ def section(results: LandscapeResults) -> Iterator[Block]:
     if claim := results.get("claim"):
         yield Heading("The speech against the controls", 3)
         yield from controls.table(claim)
-    if distances := results["distances"]:
+    if distances := _worth_showing(results):
         yield from _distances(distances)
     if (default := results["default"]) and not (claim and claim["confound"]):
         yield Heading("How well the varieties can be told apart", 3)
@@ -81,6 +81,12 @@ def section(results: LandscapeResults) -> Iterator[Block]:
         yield Paragraph("These figures are too high for new speakers, and their intervals too narrow.", warning=True)
         yield from _identification(shared, None, "shared_speakers")
     yield from paper_blocks(results["paper"])
+
+
+def _worth_showing(results: LandscapeResults) -> Distances | None:
+    """Varieties that are not told apart still make a tree, but one of noise."""
+    claim = results.get("claim")
+    return None if claim and claim["verdict"] != "found" and not results["shared_speakers"] else results["distances"]
 
 
 def _distances(distances: Distances) -> Iterator[Block]:
