@@ -22,7 +22,7 @@ class Sound(NamedTuple):
     level_and_pauses: np.ndarray
     recorder: np.ndarray
     voice: np.ndarray
-    """A row for each second of speech."""
+    """A row for each half second of speech."""
     fingerprint: np.ndarray
 
     @property

@@ -6,7 +6,7 @@ from scipy.fft import dct, irfft
 from isogloss.audio.recording import SAMPLE_RATE
 from isogloss.audio.spectrum import BANDS, CENTRES, FREQUENCIES, HOP, decibels
 
-WINDOW_SECONDS = 1.0
+_WINDOW_SECONDS = 0.5
 VOICE_WIDTH = 2 * BANDS
 _SHORTEST_PERIOD, _LONGEST_PERIOD = SAMPLE_RATE // 400, SAMPLE_RATE // 70
 _STEPS, _PRINT_BANDS = 16, 8
@@ -14,10 +14,10 @@ FINGERPRINT_WIDTH = _STEPS * _PRINT_BANDS
 
 
 def voice_windows(power: np.ndarray, bands: np.ndarray) -> np.ndarray:
-    """From frames of speech, a row for each second: the pitch, and the cepstra of the louder and softer frames."""
+    """From frames of speech, a row each half second: the pitch, and the cepstra of the louder and softer frames."""
     cepstra = dct(decibels(bands), norm="ortho")
     loudness, rows = decibels(bands[:, CENTRES < 1500].mean(1)), []
-    count = max(round(len(bands) * HOP / SAMPLE_RATE / WINDOW_SECONDS), 1)
+    count = max(round(len(bands) * HOP / SAMPLE_RATE / _WINDOW_SECONDS), 1)
     for frames in np.array_split(np.arange(len(bands)), count):
         ranked = frames[np.argsort(loudness[frames])]
         soft, loud = ranked[: (len(ranked) + 1) // 2], ranked[len(ranked) // 2 :]

@@ -33,8 +33,9 @@ class Embed(Step):
             "embed", EmbedSettings, unused=() if self.snippets else ("snippet_seconds", "shortest_seconds")
         )
         self.inputs.audio("data", self.data)
+        if self.cleaned_only:
+            self.record("cleaned_only", True)
         if self.snippets:
-            self.record("cleaned_only", self.cleaned_only)
             # The varieties decide the bandwidth, unless stage 1 has.
             self.inputs.consulted(self.data / SOUNDS_FILE)
             self.inputs.tables("data", self.data, SOUNDS_FILE if (self.data / SOUNDS_FILE).exists() else "utt2lang")

@@ -91,7 +91,7 @@ def _of_audio(task: listeners.Task, heard: Sequence[Sequence[Sound]]) -> Iterato
     yield "level and pauses", partial(listeners.linear, task, levels)
     yield "pitch", partial(listeners.linear, task, marks(lambda one: np.median(one.voice[:, :1], axis=0)))
     windows = [np.concatenate([one.voice for one in sounds]) if sounds else None for sounds in heard]
-    if len(heard) <= _MOST_SPEAKERS and any(rows is not None and len(rows) > 1 for rows in windows):
+    if len(heard) <= _MOST_SPEAKERS and any(rows is not None and len(rows) > 3 for rows in windows):
         usual = np.mean([rows[0] for rows in windows if rows is not None], axis=0, dtype=float)[None]
         yield "voices", partial(listeners.by_recurring_voice, task, [usual if w is None else w for w in windows])
 

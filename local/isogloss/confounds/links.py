@@ -16,13 +16,13 @@ from isogloss.data.tables import Table
 
 # Different readings of one text reach 0.82.
 _COPY_SIMILARITY, _INDEX_WIDTH, _COPIES_LOOKED_AT = 0.93, 8, 8
-_MOST_WINDOWS, _FEWEST_WINDOWS = 200, 3
+_MOST_WINDOWS, _FEWEST_WINDOWS = 400, 5
 # Cosine distances: one that settles it, and one that may if the voice's other neighbours are far.
 _SURE, _POSSIBLE = 0.08, 0.5
 # By a neighbour's rank, the share of its distance that is close. The far ranks are for a voice of many names.
 _CLOSE = {3: 0.72, 10: 0.4, 40: 0.4}
-# How far one voice may lie from itself, in variances of its seconds: between days, and by times the sampling error.
-_DRIFT, _SAMPLING_ERRORS = 0.25, 3
+# How far one voice may lie from itself, in variances of its windows: between days, and by times the sampling error.
+_DRIFT, _SAMPLING_ERRORS = 0.25, 4
 _SHORTEST_VOICE_SECONDS = 2.5
 
 type Pair = tuple[str, str]
@@ -59,7 +59,7 @@ def evenly(rows: np.ndarray, most: int) -> np.ndarray:
 
 
 def whitening(by_speaker: list[np.ndarray]) -> np.ndarray:
-    """After it, a second of one speaker's speech varies by 1 in each direction."""
+    """After it, a window of one speaker's speech varies by 1 in each direction."""
     residuals = np.concatenate(
         [(rows - rows.mean(0)) * np.sqrt(len(rows) / max(len(rows) - 1, 1)) for rows in by_speaker if len(rows) > 1]
     )

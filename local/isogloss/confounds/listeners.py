@@ -78,7 +78,7 @@ def by_labels(task: Task, labels: Sequence[Collection[object]]) -> np.ndarray:
 def by_recurring_voice(task: Task, windows: Sequence[np.ndarray]) -> np.ndarray:
     """How closely some of a speaker's audio sounds like that of others in each variety, as an interviewer's does."""
     most = int(np.clip(_WINDOWS_IN_ALL // len(windows), *_WINDOWS_OF_ONE))
-    windows = [evenly(rows, most) for rows in windows]
+    windows = [evenly(_doubled(rows), most) for rows in windows]
     transform, order = whitening(windows), np.argsort(task.variety, kind="stable")
     owner = np.concatenate([np.full(len(windows[speaker]), speaker) for speaker in order])
     points = np.concatenate([windows[speaker] for speaker in order]) @ transform
@@ -91,3 +91,8 @@ def by_recurring_voice(task: Task, windows: Sequence[np.ndarray]) -> np.ndarray:
         nearest = np.maximum.reduceat(similarity, starts, axis=1)
         scores.append(np.sort(nearest, axis=0)[-max(round(_CLOSEST_SHARE * len(nearest)), 1) :].mean(0))
     return np.array(scores)
+
+
+def _doubled(windows: np.ndarray) -> np.ndarray:
+    """Windows twice as long, which say less of the phones in them."""
+    return np.array([pair.mean(0) for pair in np.array_split(windows.astype(np.float32), max(len(windows) // 2, 1))])
