@@ -82,12 +82,6 @@ def verdict(speakers: Iterator[tuple[str, np.ndarray]], encoder: str, folder: Pa
     commands.run(["embed", str(data), str(folder / "embed"), "--cleaned-only", "--encoder", encoder])
     commands.run(["landscape", str(data), str(folder / "embed"), str(folder / "out")])
     claim = json.loads((folder / "out" / "results.json").read_text()).get("claim")
-    print(
-        claim and {key: claim[key] for key in ("speakers", "accuracy", "p", "confound")},
-        claim and [(c["confound"], round(c["accuracy"], 2)) for c in claim["controls"][:2]],
-        end=" ",
-        file=sys.stderr,
-    )  # DEBUG
     return claim["verdict"] if claim else "too few speakers"
 
 

@@ -11,11 +11,13 @@ from isogloss.data.audit import Check, some_of
 
 def link_checks(links: Links) -> Iterator[Check]:
     """They name no one, since a report may be anonymous."""
-    together = "They count as one speaker, whom data/all/utt2voice names."
-    copies = f"{len(links.copies):,} pairs of utterances of different speakers are copies of the same audio. {together}"
+    together = "Each counts as one speaker; data/all/utt2voice says who."
+    copies = f"Pairs of copies of the same audio under different speakers: {len(links.copies):,}. {together}"
     yield Check(name="duplicates", warning=bool(links.copies), message=copies if links.copies else "None were found.")
-    voices = f"{len(links.voices):,} pairs of speakers sound like one person. {together}"
-    yield Check(name="voices", warning=bool(links.voices), message=voices if links.voices else "No two sound alike.")
+    voices = "Not checked: data.match_voices is false." if links.voices is None else "No two sound alike."
+    if links.voices:
+        voices = f"Pairs of speakers who sound like one person: {len(links.voices):,}. {together}"
+    yield Check(name="voices", warning=bool(links.voices), message=voices)
     if links.nameless:
         message = (
             f"In {some_of(sorted(links.nameless))}, the recordings of unknown speakers are too short to tell their "

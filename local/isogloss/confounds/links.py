@@ -31,24 +31,26 @@ type Pair = tuple[str, str]
 class Links(NamedTuple):
     copies: list[Pair]
     """Utterances of different speakers."""
-    voices: list[Pair]
-    """Speakers."""
+    voices: list[Pair] | None
+    """Speakers. None if their voices were not compared."""
     nameless: dict[str, list[str]]
     """By variety, unknown speakers who say too little for their voices to be told apart."""
 
     def utt2voice(self, speaker_of: Mapping[str, str]) -> Table:
         """For each utterance of speakers who may be one person, the first of their names."""
-        pairs = [*((speaker_of[first], speaker_of[second]) for first, second in self.copies), *self.voices]
+        pairs = [*((speaker_of[first], speaker_of[second]) for first, second in self.copies), *(self.voices or ())]
         voice = joined([*pairs, *((names[0], name) for names in self.nameless.values() for name in names)])
         return {utterance: voice[speaker] for utterance, speaker in speaker_of.items() if speaker in voice}
 
 
-def find_links(data: DataDir, sounds: Sounds) -> Links:
+def find_links(data: DataDir, sounds: Sounds, match_voices: bool = True) -> Links:
     spoken = {u: found for u, passages in sounds.items() if (found := [p for p in passages if p.sound.speech_samples])}
     speaker_of, windows = data["utt2spk"], dict[str, list[np.ndarray]]()
     for utterance, passages in spoken.items():
         windows.setdefault(speaker_of[utterance], []).extend(passage.sound.voice for passage in passages)
     copies = sorted({pair for pair in _copies(spoken) if speaker_of[pair[0]] != speaker_of[pair[1]]})
+    if not match_voices:
+        return Links(copies, None, {})
     copied = {tuple(sorted(speaker_of[utterance] for utterance in pair)) for pair in copies}
     voices = _same_voices({speaker: evenly(np.concatenate(rows), _MOST_WINDOWS) for speaker, rows in windows.items()})
     return Links(copies, sorted(set(voices) - copied), {} if "utt2split" in data else _nameless(data, spoken))

@@ -64,7 +64,7 @@ def _prepare(
     record_dropped(out / "dropped", dropped, len(unlisted) + len(data.utterances), settings.max_failed)
     data = _with_true_times(data.subset(found.segments), found) if has_audio else data
     sounds = sounds_of(known_segments(data, copies), earlier and earlier / "all") if has_audio else {}
-    links = find_links(data, sounds)
+    links = find_links(data, sounds, settings.match_voices)
     if voices := links.utt2voice(data["utt2spk"]):
         data.tables["utt2voice"] = voices | data.tables.get("utt2voice", {})
     if leaks := leaks_in_given_split(data):

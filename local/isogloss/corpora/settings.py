@@ -14,4 +14,5 @@ class SplitShares(Section):
 class DataSettings(Section):
     splits: SplitShares
     few_speakers: PositiveInt
+    match_voices: bool
     max_failed: Fraction

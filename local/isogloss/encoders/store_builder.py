@@ -52,6 +52,7 @@ class StoreBuilder:
             self._add("", {utterance: (utterance, one) for utterance, one in self._segments.items()})
 
     def add_cleaned(self) -> None:
+        from isogloss.audio.sound import passages_of
         from isogloss.audio.sounds import common_band, kept_band, sounds_of
 
         sounds, seconds = sounds_of(self._segments, self._data), self._settings.snippet_seconds
@@ -60,11 +61,10 @@ class StoreBuilder:
             utterance: [one for passage in passages for one in cleaned_snippets(passage, seconds, self._band)]
             for utterance, passages in sounds.items()
         }
-        self._speechless = {
-            utterance: "no speech was found in it" if sounds[utterance] else "its audio cannot be read"
-            for utterance, several in snippets.items()
-            if not several
-        }
+        self._unheard = {utterance: "no speech was found in it" for utterance, some in snippets.items() if not some}
+        for utterance, passages in sounds.items():
+            if len(passages) < len(passages_of(self._segments[utterance])):
+                self._unheard[utterance] = f"{'part of ' * bool(passages)}its audio cannot be read"
         self._add(CLEANED, numbered(snippets))
 
     def compute(self, job: Job) -> None:
@@ -76,6 +76,8 @@ class StoreBuilder:
         """Once every shard is computed. The store holds no labels, so relabelling a corpus leaves it current."""
         if part := self._parts.get(""):
             self._write_recorded(part, folder, home)
+        else:
+            write_table(folder / "dropped", self._dropped)
         if part := self._parts.get(CLEANED):
             self._write_cleaned(part, folder / CLEANED, home / CLEANED)
 
@@ -102,7 +104,7 @@ class StoreBuilder:
     def _write_cleaned(self, part: _Part, folder: Path, home: Path) -> None:
         described = {"snippet_seconds": self._settings.snippet_seconds, "band": self._band}
         extracted = part.extraction.write_arks(folder, home, **described)
-        write_table(folder / "dropped", self._speechless | extracted.dropped)
+        write_table(folder / "dropped", self._unheard | extracted.dropped)
         clips = part.clips.subset(extracted.levels)
         clips.tables["utt2speech"] = dict.fromkeys(extracted.levels, "1")
         clips.tables["utt2dur"] = {name: format_seconds(part.segments[name].seconds) for name in extracted.levels}
