@@ -21,6 +21,8 @@ _CONTROL_LEVEL, _GAIN_LEVEL, _TANGLE_LEVEL = 0.02, 0.05, 0.05
 _OVERWHELMING = 0.7
 # Past this, too few speakers go against any control for a finding to be checked among them.
 _COMPLETE = 0.9
+# What recorders give on two varieties that were merely recorded by different people.
+_MILD_ACCURACY = 0.65
 
 
 @dataclass
@@ -94,11 +96,11 @@ class Contrast(NamedTuple):
 def contrast(controls: Controls, first: int, second: int) -> Contrast:
     trial = _Trial.among(controls, np.arange(len(controls.task.variety)), (first, second))
     tracking = [(score, scores) for score, scores in _ranked(trial) if score["tracks"]]
-    names = [controls.varieties[first], controls.varieties[second]]
+    names, others = [controls.varieties[first], controls.varieties[second]], len(controls.varieties) - 1
     tangled = (
         Tangle(varieties=names, confound=score["confound"], accuracy=score["accuracy"])
         for score, _ in tracking
-        if score["accuracy"] >= _tangling(score["confound"])
+        if _is_tangling(score["confound"], np.array(score["accuracy"]), np.bincount(trial.truth), others)[0, 1]
     )
     margins = [(score["confound"], scores[:, first] - scores[:, second]) for score, scores in tracking]
     return Contrast(next(tangled, None), margins)
@@ -113,14 +115,13 @@ def tangles(controls: Controls, speech: np.ndarray | None = None, rows: np.ndarr
     """Of the whole corpus. Where speech has scores for some rows, a pair is freed if they beat the control there."""
     whole, found = _whole(controls), dict[tuple[int, int], Tangle]()
     sizes, count = np.bincount(whole.truth), len(whole.columns)
-    error = np.sqrt(1 / sizes + 1 / sizes[:, None]) / 4
     tries = Counter(confound for confound, _ in controls.scores)
     for confound, scores in controls.scores:
         wins = (np.sign(scores[whole.rows, whole.truth][:, None] - scores) + 1) / 2
         one_way = controls.task.indicators.T @ wins / sizes[:, None]
         accuracy = (one_way + one_way.T) / 2
-        is_clear = ndtr((0.5 - accuracy) / error) * tries[confound] * count * (count - 1) / 2 < _TANGLE_LEVEL
-        for first, second in np.argwhere(np.triu(is_clear & (accuracy >= _tangling(confound)))).tolist():
+        is_tangled = _is_tangling(confound, accuracy, sizes, tries[confound] * count * (count - 1) // 2)
+        for first, second in np.argwhere(np.triu(is_tangled)).tolist():
             if confound != "recorder" and speech is not None and rows is not None:
                 trial = _Trial.among(controls, rows, (first, second))
                 if len(trial.columns) == 2 and trial.beats(speech, scores):
@@ -175,9 +176,14 @@ def judge(controls: Controls, utterances: Iterable[str], scores: np.ndarray, var
     )
 
 
-def _tangling(confound: Confound) -> float:
-    """The accuracy on two varieties from which they are tangled."""
-    return (1 + (_OVERWHELMING if confound == "recorder" else _COMPLETE)) / 2 - 1e-9
+def _is_tangling(confound: Confound, accuracy: np.ndarray, sizes: np.ndarray, tests: int) -> np.ndarray:
+    """For each two varieties of these sizes. The best of many small pairs is high by luck, so it must also be clear."""
+    error = np.sqrt(1 / sizes + 1 / sizes[:, None]) / 4
+
+    def reaches(share: float, floor: float) -> np.ndarray:
+        return (2 * accuracy - 1 >= share - 1e-9) & (ndtr((floor - accuracy) / error) * tests < _TANGLE_LEVEL)
+
+    return reaches(_COMPLETE, 0.5) | (reaches(_OVERWHELMING, _MILD_ACCURACY) & (confound == "recorder"))
 
 
 def _whole(controls: Controls) -> _Trial:
