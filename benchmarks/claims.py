@@ -85,7 +85,7 @@ def verdict(speakers: Iterator[tuple[str, np.ndarray]], encoder: str, folder: Pa
     return claim["verdict"] if claim else "too few speakers"
 
 
-def main() -> None:
+def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("archive", type=Path)
     parser.add_argument("--rounds", type=int, default=4)
@@ -103,8 +103,8 @@ def main() -> None:
         print(f"{labels} labels, {trial.kind}, tracking {trial.tracking:.0%}: {dict(counts)}")
     false, true = (sum((c for t, c in verdicts.items() if t.is_real == real), Counter()) for real in (False, True))
     print(f"False claims: {false['found']} of {false.total()}. Real accents found: {true['found']} of {true.total()}.")
-    sys.exit(false["found"] > MOST_FALSE_CLAIMS * false.total() or true["found"] < FEWEST_FOUND * true.total())
+    return false["found"] <= MOST_FALSE_CLAIMS * false.total() and true["found"] >= FEWEST_FOUND * true.total()
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(not main())

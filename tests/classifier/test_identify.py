@@ -49,7 +49,8 @@ def test_new_audio_is_scored_as_the_pipeline_scored_it_and_bad_files_are_named(f
 def test_a_data_dir_is_decided_per_speaker_from_all_their_speech(finished_demo, lively):
     data = finished_demo / "data" / "test"
     records = json.loads(isogloss("identify", lively, data, "--per-speaker", "--json").stdout)
-    assert [record["name"] for record in records] == list(spoken := table(data / "spk2utt"))
+    spoken = table(data / "spk2utt")
+    assert [record["name"] for record in records] == list(spoken)
     for record in records:
         theirs = expected(lively, finished_demo, spoken[record["name"]].split())
         assert record["probabilities"] == pytest.approx(theirs, abs=0.02)

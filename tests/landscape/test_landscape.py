@@ -7,6 +7,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.preprocessing import StandardScaler
 
+from helpers import run_here
 from isogloss.classifier.folds import speaker_folds
 from isogloss.classifier.linear import FoldedRidge, logistic_regression
 from isogloss.classifier.model import Model
@@ -14,6 +15,7 @@ from isogloss.classifier.sample import Labels, Sample
 from isogloss.classifier.selection import select
 from isogloss.data.arks import ark_writer, read_ark
 from isogloss.data.datadir import DataDir
+from isogloss.did.scores import read_score_rows
 from isogloss.encoders.store import Store
 from isogloss.landscape.analysis import analyse
 from isogloss.pipeline.settings import all_settings
@@ -123,6 +125,25 @@ def test_varieties_with_a_session_of_their_own_leave_the_headline_the_map_and_th
         assert found["default"]["varieties"] == found["distances"]["varieties"] == model.varieties == ["a2", "b1", "b2"]
     else:
         assert (found["claim"]["confound"], model.confound, found["distances"]) == ("session", "session", None)
+
+
+def test_as_a_system_of_dialect_identification_it_heeds_the_target_weight(tmp_path):
+    """In the target domain, a1 and b1 sound like each other."""
+    data = DataDir.read(plant(tmp_path, speakers=20, variety_strength=2) / "data")
+    for part, numbers in {"train": range(13), "dev": range(13, 18), "test": range(18, 20)}.items():
+        some = data.subset(u for u in data.utterances if int(u[3:5]) in numbers)
+        swapped = {} if part == "train" else {"a1": "b1", "b1": "a1"}
+        some.tables["utt2lang"] = {u: swapped.get(name, name) for u, name in some["utt2lang"].items()}
+        some.write(tmp_path / "parts" / part)
+    right = {}
+    for weight in (1, 50):
+        options = "--embeddings", tmp_path / "store", "--systems", "encoder", "--set", f"did.target_weight={weight}"
+        run_here("train-did", tmp_path / "parts", out := tmp_path / str(weight), *options)
+        scores = read_score_rows(out / "rich/encoder/test.raw_scores", some.utterances)
+        right[weight] = np.mean(
+            np.array(list(FAMILIES))[scores.argmax(1)] == list(map(some["utt2lang"].get, some.utterances))
+        )
+    assert right[1] < 0.7 < 0.9 < right[50]
 
 
 def test_one_speaker_a_variety_supports_no_headline(tmp_path):

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -114,9 +114,10 @@ def _of_tables(task: listeners.Task, data: DataDir, rows: Sequence[list[str]]) -
 def _prompts(texts: Sequence[set[str]], unit: np.ndarray) -> list[set[str]]:
     """The runs of words that a speaker shares with others. One who speaks freely has none, as words are dialect too."""
 
-    def runs(text: str) -> Iterator[str]:
+    @cache
+    def runs(text: str) -> list[str]:
         words = label_id(text).split("_")
-        return (" ".join(words[n : n + _PROMPT_WORDS]) for n in range(max(len(words) - _PROMPT_WORDS, 0) + 1))
+        return [" ".join(words[n : n + _PROMPT_WORDS]) for n in range(max(len(words) - _PROMPT_WORDS, 0) + 1)]
 
     said = [{run for text in its_texts for run in runs(text)} for its_texts in texts]
     sayers = Counter(

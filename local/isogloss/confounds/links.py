@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
-from sklearn.covariance import ledoit_wolf
-from sklearn.neighbors import NearestNeighbors
 
 from isogloss.audio.recording import SAMPLE_RATE
 from isogloss.audio.sounds import Sounds
@@ -62,6 +60,8 @@ def evenly(rows: np.ndarray, most: int) -> np.ndarray:
 
 def whitening(by_speaker: list[np.ndarray]) -> np.ndarray:
     """After it, a window of one speaker's speech varies by 1 in each direction."""
+    from sklearn.covariance import ledoit_wolf
+
     residuals = np.concatenate(
         [(rows - rows.mean(0)) * np.sqrt(len(rows) / max(len(rows) - 1, 1)) for rows in by_speaker if len(rows) > 1]
     )
@@ -87,6 +87,8 @@ def _same_voices(windows: Mapping[str, np.ndarray]) -> Iterator[Pair]:
     names = [speaker for speaker, rows in windows.items() if len(rows) >= _FEWEST_WINDOWS]
     if len(names) < 3:
         return
+    from sklearn.neighbors import NearestNeighbors
+
     means = np.array([windows[name].mean(0) for name in names]) @ whitening([windows[name] for name in names])
     means -= means.mean(0)
     sampling = np.array([1 / len(windows[name]) for name in names])

@@ -5,9 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.ensemble import ExtraTreesClassifier
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import Ridge
 
 from isogloss.confounds.links import evenly, whitening
 
@@ -37,6 +34,8 @@ class Task(NamedTuple):
 
 def linear(task: Task, marks: np.ndarray, few: bool = False) -> np.ndarray:
     """With `few`, only the marks that differ most count, since a lone one would drown among hundreds."""
+    from sklearn.linear_model import Ridge
+
     marks, indicators = (marks - marks.mean(0)) / (marks.std(0) + 1e-6), task.indicators
 
     def learn(weights: np.ndarray, tested: np.ndarray) -> np.ndarray:
@@ -52,6 +51,7 @@ def linear(task: Task, marks: np.ndarray, few: bool = False) -> np.ndarray:
 
 def forest(task: Task, marks: np.ndarray) -> np.ndarray:
     """For varieties that were each recorded in several ways."""
+    from sklearn.ensemble import ExtraTreesClassifier
 
     def learn(weights: np.ndarray, tested: np.ndarray) -> np.ndarray:
         trees = ExtraTreesClassifier(_TREES, min_samples_leaf=2, random_state=0)
@@ -65,6 +65,8 @@ def forest(task: Task, marks: np.ndarray) -> np.ndarray:
 
 def by_labels(task: Task, labels: Sequence[Collection[object]]) -> np.ndarray:
     """How common a speaker's labels, such as a sex or a prompt, are in each variety."""
+    from sklearn.feature_extraction import DictVectorizer
+
     has, indicators = (
         csr_array(DictVectorizer().fit_transform([dict.fromkeys(one, 1) for one in labels])),
         task.indicators,

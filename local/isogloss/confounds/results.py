@@ -91,7 +91,8 @@ def in_words(claim: Claim) -> str:
     if claim["verdict"] == "no difference":
         return (
             f"No finding: with {claim['speakers']:,} independent speakers, they are not told apart clearly above "
-            f"chance (p = {claim['p']:.2g}, where a finding needs {SPEECH_LEVEL:g}). More speakers would show a smaller difference."
+            f"chance (p = {claim['p']:.2g}, where a finding needs {SPEECH_LEVEL:g}). More speakers may show a "
+            "small difference."
         )
     found = (
         f"By their speech, {claim['accuracy']:.0%} of unheard speakers get their variety, with all varieties counting "
