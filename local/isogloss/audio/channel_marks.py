@@ -11,11 +11,11 @@ _BROAD_BANDS, _RIPPLE_BINS = 8, 9
 _LAGS = (2, 6)
 
 
-def level_and_pauses(samples: np.ndarray, spans: np.ndarray, level: float) -> np.ndarray:
+def pause_marks(samples: np.ndarray, spans: np.ndarray) -> np.ndarray:
     pauses = np.diff([0, *spans.ravel(), len(samples)])[::2] / SAMPLE_RATE
     seconds, spoken = len(samples) / SAMPLE_RATE, np.diff(spans).sum() / SAMPLE_RATE
     lengths = np.log(np.array([seconds, spoken, pauses[0], pauses[-1], pauses.max()]) + 0.1)
-    return np.array([level, decibels(np.abs(samples).max() ** 2), spoken / seconds, *lengths])
+    return np.array([spoken / seconds, *lengths])
 
 
 def recorder_marks(samples: np.ndarray, power: np.ndarray, bands: np.ndarray, speech: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from isogloss.audio.channel_marks import level_and_pauses, recorder_marks
+from isogloss.audio.channel_marks import pause_marks, recorder_marks
 from isogloss.audio.segments import AudioSegment
 from isogloss.audio.spectrum import HOP, decibels, in_bands, power_spectra
 from isogloss.audio.voice_activity import FRAME, speech_frames
@@ -19,7 +19,9 @@ class Sound(NamedTuple):
     """[stretches of speech, 2], in samples from the start."""
     colour: np.ndarray
     """The long-term spectrum of the speech, in decibels by band."""
-    level_and_pauses: np.ndarray
+    level: np.ndarray
+    """Of the speech, and of the peak."""
+    pauses: np.ndarray
     recorder: np.ndarray
     voice: np.ndarray
     """A row for each half second of speech."""
@@ -50,7 +52,8 @@ def measure(samples: np.ndarray) -> Sound:
     heard = spoken if len(spoken) else np.arange(len(power))
     parts = (
         decibels(bands[heard].mean(0)),
-        level_and_pauses(samples, spans, float(decibels(power[heard].mean()))),
+        decibels(np.array([power[heard].mean(), np.abs(samples).max() ** 2])),
+        pause_marks(samples, spans),
         recorder_marks(samples, power, bands, heard),
         voice_windows(power[spoken], bands[spoken]) if len(spoken) else np.empty((0, VOICE_WIDTH)),
         fingerprint(bands),

@@ -83,12 +83,13 @@ def _of_audio(task: listeners.Task, heard: Sequence[Sequence[Sound]]) -> Iterato
         }
         return _filled(means, len(heard))
 
-    recorder, levels = marks(lambda one: one.recorder), marks(lambda one: one.level_and_pauses)
+    recorder = marks(lambda one: one.recorder)
     recorder += np.random.default_rng(0).normal(0, _BLUR_DB, recorder.shape)
     yield "recorder", partial(listeners.forest, task, recorder)
     yield "recorder", partial(listeners.linear, task, recorder)
     yield "recorder", partial(listeners.linear, task, recorder, few=True)
-    yield "level and pauses", partial(listeners.linear, task, levels)
+    yield "level", partial(listeners.linear, task, marks(lambda one: one.level))
+    yield "pauses", partial(listeners.linear, task, marks(lambda one: one.pauses))
     yield "pitch", partial(listeners.linear, task, marks(lambda one: np.median(one.voice[:, :1], axis=0)))
     windows = [np.concatenate([one.voice for one in sounds]) if sounds else None for sounds in heard]
     if len(heard) <= _MOST_SPEAKERS and any(rows is not None and len(rows) > 3 for rows in windows):

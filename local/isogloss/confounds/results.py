@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, TypedDict
 # Held-out decisions are not quite independent, so the level is stricter than the 5% that it is to keep.
 SPEECH_LEVEL, FEWEST_SPEAKERS = 0.01, 3
 
-type Confound = Literal["recorder", "level and pauses", "voices", "pitch", "sex", "age", "session", "text"]
+type Confound = Literal["recorder", "level", "pauses", "voices", "pitch", "sex", "age", "session", "text"]
 
 
 class Wording(NamedTuple):
@@ -19,9 +19,13 @@ WORDING: dict[Confound, Wording] = {
         "the recording channel (microphone, room, noise or codec)",
         "record several speakers of each variety with the same equipment, in like rooms",
     ),
-    "level and pauses": Wording(
-        "the recording channel (level, length or pauses)",
-        "record several speakers of each variety with the same equipment and settings, and cut the files alike",
+    "level": Wording(
+        "the level of the recording channel",
+        "record several speakers of each variety with the same equipment and settings",
+    ),
+    "pauses": Wording(
+        "the recordings' lengths and pauses",
+        "record several speakers of each variety with the same equipment and task, and cut the files alike",
     ),
     "voices": Wording(
         "a voice or microphone that recurs within a variety",

@@ -34,6 +34,9 @@ class Controlled:
         both = np.isin(variety, [test.variety, self._reference]) & (chances > 0)
         rates, is_variety = hits[both] / chances[both], variety[both] == test.variety
         for confound, margin in margins:
+            # A pause can be heard as a phone, but changes none. And the slowest speakers have the strongest accents.
+            if confound == "pauses" and test.change.canonical:
+                continue
             excess, p = _adjusted(rates, is_variety, margin[self._rows[both]])
             if excess < _KEPT_SHARE * (test.rate - test.reference_rate) or p > _LEVEL:
                 return confound
