@@ -3,7 +3,8 @@
 from typing import Literal, NamedTuple, TypedDict
 
 # Held-out decisions are not quite independent, so the level is stricter than the 5% that it is to keep.
-SPEECH_LEVEL, FEWEST_SPEAKERS = 0.01, 3
+SPEECH_LEVEL = 0.01
+GAIN_LEVEL, FEWEST_SPEAKERS = 0.05, 3
 
 type Confound = Literal["recorder", "level", "pauses", "voices", "pitch", "sex", "age", "session", "text"]
 
@@ -52,7 +53,7 @@ class ControlScore(TypedDict):
 class Gain(TypedDict):
     value: float
     p: float
-    """One-sided, over speakers."""
+    """One-sided."""
 
 
 class Tangle(TypedDict):
@@ -89,6 +90,8 @@ def in_words(claim: Claim) -> str:
         beyond = "so this corpus cannot say whether the speech differs"
         if not claim["above_chance"]:
             beyond = "and by their speech they are not told apart clearly"
+        elif (added := claim["added"]) and added["value"] > 0 and added["p"] >= GAIN_LEVEL:
+            beyond = "and the speakers are too few to show that the speech adds to that"
         return f"No finding: the varieties differ in {cause}, {beyond}. To settle it, {remedy}."
     if claim["speakers"] < FEWEST_SPEAKERS:
         return f"No finding: it was tested on under {FEWEST_SPEAKERS} independent speakers. Record more."

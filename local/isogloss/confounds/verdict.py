@@ -11,11 +11,20 @@ from scipy.sparse import csr_array
 from scipy.special import ndtr
 
 from isogloss.confounds.controls import Controls
-from isogloss.confounds.results import FEWEST_SPEAKERS, SPEECH_LEVEL, Claim, Confound, ControlScore, Gain, Tangle
+from isogloss.confounds.results import (
+    FEWEST_SPEAKERS,
+    GAIN_LEVEL,
+    SPEECH_LEVEL,
+    Claim,
+    Confound,
+    ControlScore,
+    Gain,
+    Tangle,
+)
 from isogloss.stats.paired import sign_flip_test
 
 _PERMUTATIONS, _MOST_AT_ONCE = 2000, 2_000_000
-_CONTROL_LEVEL, _GAIN_LEVEL, _TANGLE_LEVEL = 0.02, 0.05, 0.05
+_CONTROL_LEVEL, _TANGLE_LEVEL = 0.02, 0.05
 # The share of the way from guessing to no error. An encoder hears a recorder better than any control, so past this
 # even speech that beats the recorder's control may only be hearing the rest of the recorder.
 _OVERWHELMING = 0.7
@@ -68,12 +77,13 @@ class _Trial:
         return float((1 + np.sum(earned >= self.accuracy(scores) - 1e-9)) / (1 + len(earned)))
 
     def gain(self, scores: np.ndarray, over: np.ndarray) -> Gain:
-        by_unit = np.bincount(self.unit, (self.right(scores) - self.right(over)) * self.weights[self.truth])
-        p = sign_flip_test(by_unit) / 2
-        return Gain(value=float(by_unit.sum()), p=p if by_unit.sum() > 0 else 1 - p)
+        """As in `p_value`, a speaker of several varieties counts in each."""
+        gains = (self.right(scores) - self.right(over)) * self.weights[self.truth]
+        p = sign_flip_test(gains) / 2
+        return Gain(value=float(gains.sum()), p=p if gains.sum() > 0 else 1 - p)
 
     def beats(self, scores: np.ndarray, control: np.ndarray) -> bool:
-        return self.gain(scores, control)["p"] < _GAIN_LEVEL
+        return self.gain(scores, control)["p"] < GAIN_LEVEL
 
     @cached_property
     def _dealt(self) -> np.ndarray:
