@@ -69,6 +69,8 @@ def test_kept_sounds_equal_measured_ones_until_the_audio_changes(speech, tmp_pat
     np.testing.assert_equal(*([one[name][0].sound for name in found] for one in (sounds_of(segments, tmp_path), found)))
     write_audio(tmp_path / "a.wav", np.zeros(len(speech)))
     assert sounds_of(segments, tmp_path)["a"][0].sound.speech_samples == 0
+    (tmp_path / "sounds.safetensors").write_bytes(b"half")
+    assert sounds_of(segments, tmp_path).keys() == found.keys()
 
 
 def test_an_utterance_without_speech_is_listed_and_keeps_its_plain_vector(speech, tiny_encoder, tmp_path):

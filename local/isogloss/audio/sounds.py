@@ -5,9 +5,10 @@ import json
 import math
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from isogloss.audio.cleaning import Band, band_of
@@ -34,7 +35,7 @@ def sounds_of(segments: Mapping[str, AudioSegment], kept_in: Path | None) -> Sou
     """What the folder `kept_in` holds of the same audio is not measured again."""
     parts = {utterance: passages_of(segment) for utterance, segment in segments.items()}
     keys = _keys(itertools.chain(*parts.values()))
-    known = _read(kept_in / SOUNDS_FILE) if kept_in and (kept_in / SOUNDS_FILE).exists() else {}
+    known = _read(kept_in / SOUNDS_FILE) if kept_in and _notes(kept_in).get("code") == _code() else {}
     fresh = sorted((part for part, key in keys.items() if key not in known), key=lambda part: str(part.location))
     batches = list(itertools.batched(fresh, _UTTERANCES_AT_ONCE, strict=False))
     with Progress("listening", len(fresh), "utterances") as progress:
@@ -55,14 +56,12 @@ def write_sounds(sounds: Sounds, band: Band, folder: Path) -> None:
     tensors["lengths"] = np.array([list(map(len, column)) for column in columns.values()], np.int32)
     keys = _keys(passage.segment for passage in passages)
     tensors["keys"] = np.array([list(keys[passage.segment]) for passage in passages], np.uint8)
-    (folder / SOUNDS_FILE).write_bytes(save(tensors, metadata={"band": json.dumps(band)}))
+    notes = {"band": band, "code": _code()}
+    (folder / SOUNDS_FILE).write_bytes(save(tensors, metadata={"notes": json.dumps(notes)}))
 
 
 def kept_band(folder: Path) -> Band | None:
-    if not (folder / SOUNDS_FILE).exists():
-        return None
-    with safe_open(folder / SOUNDS_FILE, framework="np") as stored:
-        return Band(*json.loads(stored.metadata()["band"]))
+    return Band(*band) if (band := _notes(folder).get("band")) else None
 
 
 def common_band(sounds: Sounds, variety_of: Mapping[str, str]) -> Band:
@@ -80,10 +79,23 @@ def common_band(sounds: Sounds, variety_of: Mapping[str, str]) -> Band:
     )
 
 
+def _code() -> str:
+    return code_digest([Path(__file__).with_name("sound.py")])
+
+
+def _notes(folder: Path) -> dict[str, Any]:
+    """A file that is missing or damaged only costs the time to measure again."""
+    try:
+        with safe_open(folder / SOUNDS_FILE, framework="np") as stored:
+            return json.loads(stored.metadata().get("notes", "{}"))
+    except OSError, SafetensorError:
+        return {}
+
+
 def _keys(parts: Iterable[AudioSegment]) -> dict[AudioSegment, bytes]:
-    """A key changes with the audio, and with the code that measures it."""
-    parts, code = list(parts), code_digest([Path(__file__).with_name("sound.py")])
-    states = {place: digest([code, place, audio_state([place])]) for place in {str(part.location) for part in parts}}
+    """A key changes with the audio."""
+    parts = list(parts)
+    states = {place: digest([place, audio_state([place])]) for place in {str(part.location) for part in parts}}
     return {
         part: bytes.fromhex(digest([states[str(part.location)], f"{part.start:.4f} {part.end:.4f}", part.channel])[:24])
         for part in parts
