@@ -19,8 +19,7 @@ def lively(finished_demo, tmp_path):
     model, generator = Model.load(folder), np.random.default_rng(0)
     for name in [name for name in model.tensors if name.endswith(".weights")]:
         model.tensors[name] = generator.normal(0, 1, model.tensors[name].shape)
-    model.description.length_scale, model.description.shortest_seconds = LengthScale(1, 0, 30), 0
-    model.description.confound = None
+    model.description.length_scale, model.description.confound = LengthScale(1, 0, 30), None
     model.save(folder)
     return folder
 

@@ -1,7 +1,6 @@
 """Applying a saved model to new audio."""
 
 import itertools
-import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -48,7 +47,7 @@ class Identifier:
             for heard, its_pages in itertools.groupby(pages, lambda page: page[0]):
                 views = [snippet.vectors.__getitem__ for _, snippets in its_pages for snippet in snippets]
                 evidence = [
-                    Evidence(self._model.scores(vectors), seconds, self._model.strangeness(vectors))
+                    Evidence(self._model.scores(vectors), seconds, self._model.strangeness(vectors, seconds))
                     for vectors, seconds in zip(views, heard.seconds, strict=False)
                 ]
                 if heard.levels:
@@ -76,7 +75,7 @@ class Identifier:
                 clips = [reader.read(snippet) for snippet in page]
                 heard.levels += () if self._about.band else map(frame_levels, clips)
                 heard.seconds += [len(clip) / SAMPLE_RATE for clip in clips]
-                yield heard, list(map(self._long_enough, clips))
+                yield heard, clips
         except AudioError as error:
             heard.failure = str(error)
         yield heard, []
@@ -93,7 +92,3 @@ class Identifier:
                 yield from cleaned_snippets(passage, about.snippet_seconds, Band(*about.band))
             else:
                 yield from cut_snippets(passage.segment, about.snippet_seconds)
-
-    def _long_enough(self, clip: np.ndarray) -> np.ndarray:
-        """A pooled vector depends on the clip's length, so one shorter than those of training is repeated."""
-        return np.resize(clip, max(len(clip), math.floor(self._about.shortest_seconds * SAMPLE_RATE)))

@@ -11,7 +11,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 from scipy.special import softmax
 
-from isogloss.classifier.novelty import Novelty, novelty_view, strangeness, strangeness_limit, usual_of
+from isogloss.classifier.novelty import Novelty, allowance, novelty_view, strangeness, strangeness_limit, usual_of
 from isogloss.classifier.sample import Sample
 from isogloss.classifier.settings import ClassifierSettings
 from isogloss.confounds.results import Confound
@@ -44,6 +44,7 @@ class Description(BaseModel):
     """Whether the calibration was fitted on speakers that the classifiers had not heard."""
     provenance: Provenance
     shortest_seconds: float = 0
+    """Few of its training snippets were shorter."""
     band: tuple[float, float] | None = None
     """That of its cleaned speech. None if it takes the audio as recorded."""
     novelty: Novelty | None = None
@@ -118,10 +119,12 @@ class Model:
             for view in self.description.views
         )
 
-    def strangeness(self, vectors: Callable[[View], np.ndarray]) -> float:
+    def strangeness(self, vectors: Callable[[View], np.ndarray], seconds: float) -> float:
         """Of one snippet."""
-        novelty = self.description.novelty
-        return float(strangeness(vectors(novelty.view), self.tensors["usual"])) if novelty else 0
+        if not (novelty := self.description.novelty):
+            return 0
+        found = float(strangeness(vectors(novelty.view), self.tensors["usual"]))
+        return found - allowance(seconds, self.description.shortest_seconds)
 
     def probabilities(self, scores: np.ndarray, seconds: np.ndarray, equal_priors: bool) -> dict[str, float]:
         """Of one recording, from its snippets' scores and lengths."""

@@ -1,5 +1,6 @@
 """How far a snippet lies from the speech that a model was trained on, whatever its variety."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,8 +10,11 @@ from isogloss.classifier.sample import Sample, cell_means, cells
 from isogloss.encoders.views import View
 
 # Of the encoder's depth. Earlier layers mind the voice, and later ones the words.
-_DEPTH = 0.75
-_KNOWN_SHARE, _MARGIN = 0.98, 0.15
+_DEPTH = 2 / 3
+_POOLINGS = ("neurons", "mean")
+_KNOWN_SHARE, _MARGIN = 0.98, 0.125
+# A short clip's vector strays further. This is by how much, for each factor of e that it is too short.
+_STRAY = 0.275
 
 
 class Novelty(NamedTuple):
@@ -21,7 +25,7 @@ class Novelty(NamedTuple):
 
 def novelty_view(views: Sequence[View]) -> View:
     wanted = _DEPTH * max(views).layer
-    return min(views, key=lambda view: (view.pooling != "mean", abs(view.layer - wanted)))
+    return min(views, key=lambda view: (*(view.pooling != one for one in _POOLINGS), abs(view.layer - wanted)))
 
 
 def usual_of(vectors: np.ndarray) -> np.ndarray:
@@ -30,7 +34,11 @@ def usual_of(vectors: np.ndarray) -> np.ndarray:
 
 
 def strangeness(vectors: np.ndarray, usual: np.ndarray) -> np.ndarray:
-    return np.log(np.mean(((vectors - usual[0]) / usual[1]) ** 2, axis=-1) + 1e-9)
+    return np.log(np.mean(np.abs(vectors - usual[0]) / usual[1], axis=-1) + 1e-9)
+
+
+def allowance(seconds: float, usual_seconds: float) -> float:
+    return _STRAY * math.log(max(usual_seconds / seconds, 1))
 
 
 def strangeness_limit(vectors: np.ndarray, sample: Sample, folds: np.ndarray) -> float:
