@@ -9,6 +9,9 @@ download:
   standard_voices: 20
   standard_sentences: 20
   seed: 0
+data:
+  # The voices are variants of one synthesiser, and some sound much alike.
+  match_voices: false
 recognizer:
   encoder: whisper-base
   frozen_layers: 2
