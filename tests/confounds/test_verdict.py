@@ -43,7 +43,7 @@ def test_speech_that_hears_only_a_trait_is_no_finding(trait, exceptions):
 @pytest.mark.parametrize("exceptions", [12, 30])
 def test_speech_that_beats_the_trait_is_one(trait, exceptions):
     claim = verdict(trait, VARIETY ^ (np.arange(60) >= 60 - exceptions), VARIETY)
-    assert claim["verdict"] == "found"
+    assert claim["verdict"] == "found" and "No audio" in in_words(claim)
     assert (claim["added"] or {}).get("value") == (pytest.approx(0.2, abs=0.04) if exceptions == 12 else None)
 
 

@@ -105,6 +105,8 @@ def in_words(claim: Claim) -> str:
         f"By their speech, {claim['accuracy']:.0%} of unheard speakers get their variety, with all varieties counting "
         f"alike; guessing gives {claim['chance']:.0%}."
     )
+    if not (has_audio := any(score["confound"] == "recorder" for score in claim["controls"])):
+        found += " No audio was at hand, so the recorders were not controlled for."
     if added := claim["added"]:
         odds = "p < 0.001" if added["p"] < 0.001 else f"p = {added['p']:.3f}"
         best = next(score for score in claim["controls"] if score["tracks"])
@@ -113,6 +115,4 @@ def in_words(claim: Claim) -> str:
             f"{found} The best control, which knows only {WORDING[best['confound']].cause}, gets "
             f"{best['accuracy']:.0%}."
         )
-    if any(score["confound"] == "recorder" for score in claim["controls"]):
-        return f"{found} Controls that know only the channel or the speakers do not clearly beat guessing."
-    return f"{found} No audio was at hand, so nothing shows whether that comes from the speech or from the recorders."
+    return found + " Controls that know only the channel or the speakers do not clearly beat guessing." * has_audio
