@@ -49,6 +49,7 @@ def test_copies_and_one_voice_under_two_names_are_one_unit_and_leave_a_given_tra
     assert len(table(data / "all/utt2spk")) == 19
 
 
+@pytest.mark.slow
 def test_a_channel_is_no_finding_of_the_landscape_the_probe_or_the_mismatch(voices, tiny_encoder, tmp_path):
     clips = [(muffled if n % 2 else np.array)(clip[: 5 * RATE]) for n, clip in enumerate(voices)]
     corpus = kaldi_dir(tmp_path, clips)
@@ -73,6 +74,7 @@ def test_a_channel_is_no_finding_of_the_landscape_the_probe_or_the_mismatch(voic
         assert [len(found["findings"]), len(found["withheld"])] == ([0, 1] if name == "tracking" else [1, 0])
 
 
+@pytest.mark.slow
 def test_one_speaker_a_site_supports_no_landscape(voices, tmp_path):
     for site, clip in enumerate(voices[:4]):
         for word, part in enumerate(np.array_split(clip, 10)):
