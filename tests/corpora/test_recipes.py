@@ -144,6 +144,7 @@ def test_a_recipe_runs_to_a_report(recipe, tiny_encoder, tmp_path):
         assert f"| 72.4 / {ours['similarity']['per_cent'][4][0]:.1f} |" in report and "| naxi | 0.99 / – |" in report
 
 
+@pytest.mark.slow
 def test_the_guide_adds_a_corpus_outside_the_checkout(tiny_encoder, tmp_path):
     guide = (ROOT / "docs/recipes.md").read_text()
     calls, prepare, conf, fixture = re.findall(r"```\w+\n(.*?)```", guide, re.DOTALL)[:4]

@@ -207,6 +207,7 @@ def small_mgb3(tmp_path):
     return corpus
 
 
+@pytest.mark.slow
 def test_mgb3_without_audio_uses_words_and_released_ivectors(small_mgb3, tmp_path):
     shutil.rmtree(small_mgb3 / "wav")
     generator = np.random.default_rng(0)

@@ -67,6 +67,7 @@ def test_an_edit_makes_stale_the_steps_that_run_that_code(finished_demo, checkou
     assert forecast(finished_demo, env=environment).keys() == every_line - {"download"} and len(every_line) == 21
 
 
+@pytest.mark.slow
 def test_force_redoes_the_chosen_stages_and_their_like_output_leaves_the_rest(finished_demo, tmp_path):
     work = shutil.copytree(finished_demo, tmp_path / "work", symlinks=True)
     done = isogloss("run", "--stage", "embed", "--stop-stage", 2, "--force", "true", "--nj", 2, cwd=work)

@@ -79,6 +79,7 @@ def trained(sets, tiny_encoder, tmp_path_factory):
     return train(sets, settings(tiny_encoder), tmp_path_factory.mktemp("trained"))
 
 
+@pytest.mark.slow
 def test_two_processes_train_a_model_that_decodes_long_audio_with_times_and_geminates(sets, tmp_path):
     chosen = settings("whisper-tiny", frozen_layers=2, trained_layers=0, epochs=12, batch_size=1, time_mask=0)
     trained = train(sets, chosen, tmp_path, processes=2)
