@@ -13,7 +13,7 @@ from isogloss.report.sections import controls
 from isogloss.report.sections.landscape_paper import paper_blocks
 from isogloss.stats.intervals import Classification, with_interval
 
-_MOST_MEMBERS_SHOWN = 6
+_MOST_MEMBERS_SHOWN, _FIRM_SUPPORT = 6, 0.7
 
 
 def summary(results: LandscapeResults) -> Iterator[Block]:
@@ -38,8 +38,11 @@ def summary(results: LandscapeResults) -> Iterator[Block]:
             yield Paragraph("The corpus does not name every speaker, so recordings were grouped by voice.")
     if distances and len(distances["varieties"]) > 2:
         closest = distances["tree"]["branches"][0]
+        lead = (
+            "The closest pair is" if closest["support"] >= _FIRM_SUPPORT else "No pair is clearly closest. First come"
+        )
         yield Paragraph(
-            f"The closest pair is {' and '.join(closest['varieties'])}. "
+            f"{lead} {' and '.join(closest['varieties'])}. "
             f"They form a branch of their own in {closest['support']:.0%} of resamples of the speakers.",
             question="Which varieties are close?",
         )
