@@ -147,13 +147,13 @@ def test_only_a_named_data_dir_can_run_a_command(corpus, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_corpus_without_speakers_or_words_gets_a_report_that_says_so(tiny_encoder, tmp_path):
+def test_a_corpus_without_speakers_words_or_speech_gets_a_report_that_says_so(tiny_encoder, tmp_path):
     for number in range(16):
         write_audio(tmp_path / "corpus" / f"v{number % 2}" / f"take {number}.wav", noise(1, number) * (1 + number % 2))
     options = "--encoder", tiny_encoder, "--set", "did.systems=encoder", "--workdir", tmp_path / "work"
     isogloss("run", "--recipe", "custom", "--corpus", tmp_path / "corpus", *options)
     found, report = results(tmp_path / "work"), (tmp_path / "work/exp/RESULTS.md").read_text()
-    assert list(found) == ["landscape", "did"] and found["landscape"]["default"]["disjoint"] == "recording"
+    assert not found and "two varieties with 3 snippets of speech" in report
     assert "Not run: the corpus has no transcripts" in report and "neither phone labels nor transcripts" in report
     assert "Speakers are unknown" in report and "share no speakers" not in report
 

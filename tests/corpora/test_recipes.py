@@ -19,14 +19,15 @@ from isogloss.settings.conf import Conf, read_yaml
 RECOGNIZER = ["recognizer.frozen_layers=0", "recognizer.trained_layers=0", "recognizer.epochs=12"]
 RECOGNIZER += ["recognizer.head_learning_rate=0.02", "recognizer.batch_size=2", "recognizer.speeds=1"]
 NETWORK = ["did.network.shape.filters=8,8,8,8", "did.network.epochs=1", "did.network.steps=2", "did.network.average=1"]
+FEW_VOICES = ["embed.layers=1", "only_supported=false", "landscape.thin_varieties=map"]
 # By recipe, the settings that shrink it and the analyses that it must report.
 RUNS = {
     "speech_accent_archive": (["did.systems=encoder"], ["landscape", "did"]),
     "timit": (RECOGNIZER, ["mismatch", "probe"]),
     "zeroth_korean": ([*RECOGNIZER, "g2p.dictionary=corpus/words.dict"], ["mismatch"]),
     "openslr83": (["embed.layers=1"], ["landscape"]),
-    "common_voice": (["embed.layers=1"], ["landscape"]),
-    "aihub_dialect": (["embed.layers=1"], ["landscape"]),
+    "common_voice": (FEW_VOICES, ["landscape"]),
+    "aihub_dialect": (FEW_VOICES, ["landscape"]),
     "adi17": (["embed.layers=1", *NETWORK], ["did"]),
     "pangloss": ([], ["landscape"]),
 }

@@ -3,6 +3,8 @@ title: AI-Hub senior speech, Gyeong-sang and Jeol-la against the standard
 access: >-
   Apply at aihub.or.kr for dataset 107. Unpack its labels and audio anywhere under DIR, with their names intact.
 analyses: [mismatch]
+# The paper's protocol needs no speakers.
+only_supported: false
 corpus:
   # The capital area's speakers are the standard. Also: chungcheong, gangwon, jeju.
   varieties: [standard, gyeongsang, jeolla]

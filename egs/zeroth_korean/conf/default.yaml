@@ -1,5 +1,7 @@
 title: A Korean phone recogniser
 analyses: [mismatch]
+# It trains a recogniser, and claims nothing of varieties.
+only_supported: false
 download:
   base: https://www.openslr.org/resources/40
   files: [zeroth_korean.tar.gz]
