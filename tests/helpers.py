@@ -6,8 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
+import soxr
 
 from isogloss import ROOT, commands
+from isogloss.audio.espeak import Voice, speak
 
 ISOGLOSS = Path(sys.executable).parent / "isogloss"
 RATE = 16_000
@@ -91,6 +93,12 @@ def tiny_checkpoint(architecture, folder):
 
 def noise(seconds, seed=0, rate=RATE):
     return np.random.default_rng(seed).normal(0, 0.1, round(seconds * rate)).astype(np.float32)
+
+
+def talk(seconds, seed=0, rate=RATE):
+    """Synthetic speech, of other words for each seed."""
+    numbers = " ".join(map(str, np.random.default_rng(seed).integers(100, 1000, int(seconds) + 1)))
+    return soxr.resample(speak(numbers, Voice(f"en-us+m{seed % 7 + 1}"))[0], RATE, rate)[: round(seconds * rate)]
 
 
 def write_audio(path, samples, rate=RATE, **options):

@@ -2,9 +2,10 @@
 
 import json
 import unicodedata
+import zlib
 from xml.sax.saxutils import escape
 
-from helpers import noise, write_audio, write_files
+from helpers import noise, talk, write_audio, write_files
 from isogloss.corpora.invented import write_invented_speech as say
 
 WORDS = {"two": "t uw", "me": "m iy", "team": "t iy m", "moo": "m uw", "eat": "iy t"}
@@ -46,7 +47,7 @@ def zeroth_korean(corpus):
         texts = {f"{folder.name}_003_{n:04d}": " ".join(sentence(SYLLABLES, 3 * speaker + n)) for n in range(3)}
         write_files(folder, {f"{folder.name}_003.trans.txt": "".join(f"{u} {text}\n" for u, text in texts.items())})
         for name in texts:
-            say(folder / f"{name}.flac")
+            write_audio(folder / f"{name}.flac", talk(2, zlib.crc32(name.encode())))
     write_files(corpus, {"words.dict": "".join(f"{word}\t{phones}\n" for word, phones in SYLLABLES.items())})
 
 
@@ -66,7 +67,7 @@ def common_voice(corpus):
     for number, accent in enumerate(accents):
         client, clip = f"{number:02x}".ljust(128, "0"), f"common_voice_en_{number}.mp3"
         rows.append(f'{client}\t{clip}\tx\t"Go, he said\t\tmale_masculine\t{accent}\t\ten\t')
-        write_audio(locale / "clips" / f"common_voice_en_{number}.mp3", noise(0.6, number, 32_000), 32_000)
+        write_audio(locale / "clips" / f"common_voice_en_{number}.mp3", talk(0.6, number, 32_000), 32_000)
     write_files(locale, {"validated.tsv": "\n".join(rows)})
 
 
@@ -82,7 +83,7 @@ def aihub_dialect(corpus):
             folder = write_files(corpus / region / "Training" / "[라벨]", {})
             encoded = json.dumps(label, ensure_ascii=False).encode("utf-16" if number else "utf-8-sig")
             (folder / f"{code}SR{number}.json").write_bytes(encoded)
-            write_audio(folder.with_name("[원천]") / f"{code}SR{number}.wav", noise(4, number))
+            write_audio(folder.with_name("[원천]") / f"{code}SR{number}.wav", talk(4, number + 10 * ord(code[1])))
     write_audio(corpus / "경상도" / "DKSR9.wav", noise(1))
 
 
@@ -120,7 +121,7 @@ def pangloss(corpus):
             f"<olac:olac>{about}<dc:format>audio/x-wav</dc:format><dc:identifier>ark:/87895/1.5-{number}</dc:identifier>"
             f"<dc:identifier>https://example.org/data/T{number}.wav</dc:identifier></olac:olac></metadata></record>"
         )
-        write_audio(corpus / "audio" / f"T{number}.wav", noise(11, number, 8000)[:, None] * [1, 0], 8000)
+        write_audio(corpus / "audio" / f"T{number}.wav", talk(11, number, 8000)[:, None] * [1, 0], 8000)
     spaces = {"dc": "http://purl.org/dc/elements/1.1/", "dcterms": "http://purl.org/dc/terms/"}
     spaces["olac"] = "http://www.language-archives.org/OLAC/1.1/"
     declared = " ".join(f'xmlns:{name}="{address}"' for name, address in spaces.items())

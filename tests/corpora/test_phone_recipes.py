@@ -6,7 +6,7 @@ import unicodedata
 import pytest
 import soundfile
 
-from helpers import isogloss, noise, recipe_script, results, table, write_audio, write_files
+from helpers import isogloss, noise, recipe_script, results, table, talk, write_audio, write_files
 from layouts import SYLLABLES
 
 
@@ -40,10 +40,10 @@ def test_aihub_runs_from_its_labels_to_a_report(finished_demo, tmp_path):
         place = write_files(
             tmp_path / "zeroth/train_data_01/003" / str(speaker), {"a.trans.txt": f"{speaker}_003_01 미 가"}
         )
-        write_audio(place / f"{speaker}_003_01.flac", speech)
+        write_audio(place / f"{speaker}_003_01.flac", talk(2, speaker))
     write_files(tmp_path, {"words.dict": "".join(f"{word}\t{phones}\n" for word, phones in SYLLABLES.items())})
     options = ["--corpus", corpus, "--standard-corpus", tmp_path / "zeroth", "--workdir", work := tmp_path / "work"]
-    sets = ["g2p.dictionary=words.dict", f"recognize.model={model}"]
+    sets = ["data.match_voices=false", "g2p.dictionary=words.dict", f"recognize.model={model}"]
     done = isogloss("run", "--recipe", "aihub_senior", *options, *(w for s in sets for w in ("--set", s)), cwd=tmp_path)
     assert "stage 5 train_recognizer: off" in done.stderr
     assert [len(table(work / "data" / name)) for name in ("dropped", "excluded")] == [2, 4]

@@ -24,7 +24,7 @@ FEW_VOICES = ["embed.layers=1", "only_supported=false", "landscape.thin_varietie
 RUNS = {
     "speech_accent_archive": (["did.systems=encoder"], ["landscape", "did"]),
     "timit": (RECOGNIZER, ["mismatch", "probe"]),
-    "zeroth_korean": ([*RECOGNIZER, "g2p.dictionary=corpus/words.dict"], ["mismatch"]),
+    "zeroth_korean": ([*RECOGNIZER, "data.match_voices=false", "g2p.dictionary=corpus/words.dict"], ["mismatch"]),
     "openslr83": (["embed.layers=1"], ["landscape"]),
     "common_voice": (FEW_VOICES, ["landscape"]),
     "aihub_dialect": (FEW_VOICES, ["landscape"]),
