@@ -10,7 +10,7 @@ import kaldiio
 import numpy as np
 import pytest
 
-from helpers import command, isogloss, noise, results, write_audio, write_files
+from helpers import command, isogloss, results, talk, write_audio, write_files
 from isogloss import ROOT, api
 
 
@@ -25,7 +25,7 @@ def test_the_examples_of_the_api_run(finished_demo, tmp_path, monkeypatch, capsy
 
 
 def test_the_api_embeds_as_the_command_does_and_names_a_bad_file(tiny_encoder, tmp_path):
-    audio = [write_audio(tmp_path / f"{name}.wav", noise(1, seed)) for seed, name in enumerate("ba")]
+    audio = [write_audio(tmp_path / f"{name}.wav", talk(1, seed)) for seed, name in enumerate("ba")]
     write_files(tmp_path / "data", {"wav.scp": "".join(f"{path.stem} {path}\n" for path in audio)})
     isogloss("embed", tmp_path / "data", tmp_path / "out", "--encoder", tiny_encoder)
     theirs = dict(kaldiio.load_ark(str(tmp_path / "out" / "layer3_max.ark")))
@@ -73,7 +73,7 @@ def small_disk(tmp_path):
 
 def corpus_in(folder):
     for number in range(12):
-        write_audio(folder / f"v {number % 2}" / f"s {number}" / "a b.wav", noise(1, number))
+        write_audio(folder / f"v {number % 2}" / f"s {number}" / "a b.wav", talk(1, number))
     return "run", "--recipe", "custom", "--analyses", "landscape", "--corpus", folder
 
 
@@ -103,6 +103,6 @@ def test_a_read_only_corpus_needs_no_writing(small_disk, tiny_encoder, tmp_path)
 
 
 def test_an_encoder_that_cannot_be_fetched_is_named(tmp_path):
-    write_files(tmp_path, {"wav.scp": f"a {write_audio(tmp_path / 'a.wav', noise(1))}"})
+    write_files(tmp_path, {"wav.scp": f"a {write_audio(tmp_path / 'a.wav', talk(1))}"})
     offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path)}
     assert "--encoder" in isogloss("embed", tmp_path, tmp_path / "out", env=offline, fails=True).stderr
