@@ -79,6 +79,10 @@ def with_findings(finished_demo, tmp_path_factory):
     files = sets / "analysis", sets / "analysis/phones", decoded / "text", work / "exp/mismatch"
     earlier = "--sets", sets / "results.json", "--recognizer", work / "exp/recognize/results.json"
     run_here("mismatch", *files, "--ctm", decoded / "ctm", *earlier)
+    # A random encoder finds nothing, and only a finding gets a map.
+    landscape = json.loads((path := work / "exp/landscape/results.json").read_text())
+    landscape["claim"]["verdict"] = "found"
+    path.write_text(json.dumps(landscape))
     for path in work.glob("exp/*/results.json"):
         text = path.read_text().replace("north_hill", SCRIPT).replace("south_vale", FORMULA)
         path.write_text(text.replace(f"-{SCRIPT}-", "-north_hill-").replace(f"-{FORMULA}-", "-south_vale-"))
