@@ -15,7 +15,7 @@ help_message="Usage: ./run.sh [options]
   --stage N|NAME       the first stage (default: $stage)
   --stop-stage N|NAME  the last stage (default: the last)
   --force true         redo those stages even where they are up to date
-  --dry-run true       say which stages are due, and write nothing
+  --dry-run true       say how the corpus is read and which stages are due, and write nothing
   --nj N               jobs that share the encoding; one job already uses every core (default: $nj)
   --ngpu N             GPUs to use, on each node (default: $ngpu)
   --num-nodes N        machines that train together, with a scheduler in --cmd (default: $num_nodes)

@@ -8,11 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from isogloss.audio.recording import AudioError
 from isogloss.audio.segments import AudioSegment, whole_file
 from isogloss.classifier.answers import Answer, Identifier
 from isogloss.did.results import FileScores
-from isogloss.errors import IsoglossError, raise_problems
+from isogloss.errors import AudioError, IsoglossError, raise_problems
 from isogloss.mismatch.results import FindingRow, MismatchResults
 
 __all__ = ["Answer", "IsoglossError", "embed", "identify", "identify_data", "identify_each", "mismatch", "score"]

@@ -7,11 +7,18 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
+NOTE = logging.INFO + 5
+"""The level of what a run shows although nothing is wrong."""
+logging.addLevelName(NOTE, "NOTE")
 _MOST_SHOWN = 20
 
 
 class IsoglossError(Exception):
     """The message names the cause and the remedy."""
+
+
+class AudioError(Exception):
+    """Why one recording, or one segment of it, is unusable. The rest of the corpus goes on."""
 
 
 def raise_problems(problems: Sequence[str]) -> None:

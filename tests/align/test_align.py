@@ -5,7 +5,7 @@ from helpers import isogloss, noise, results, run_here, table, write_audio, writ
 from isogloss.align.corpus import boundary_error
 from isogloss.align.with_ctc import _align
 from isogloss.data.ctm import Mark
-from isogloss.data.tiers import read_textgrid
+from isogloss.data.praat import read_textgrid
 from isogloss.runtime.text import read_json
 
 

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 
 from helpers import RATE, noise, write_audio
-from isogloss.audio.recording import AudioError, Recording
-from isogloss.audio.segments import survey
+from isogloss.audio.recording import Recording
 from isogloss.audio.speech import frame_levels, speech_fractions
+from isogloss.audio.survey import survey
 from isogloss.data.datadir import DataDir
+from isogloss.errors import AudioError
 
 
 def tone(hertz, seconds, rate):

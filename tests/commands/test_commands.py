@@ -10,7 +10,7 @@ import pytest
 from helpers import isogloss, results, run_here, table, write_files
 from isogloss import api, commands
 from isogloss.data.ctm import read_ctm
-from isogloss.data.tiers import read_textgrid
+from isogloss.data.praat import read_textgrid
 from isogloss.errors import IsoglossError
 
 

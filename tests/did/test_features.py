@@ -5,13 +5,13 @@ from hypothesis import strategies as st
 from scipy import signal
 
 from helpers import RATE, command, noise, write_audio, write_files
-from isogloss.audio.recording import AudioError, Recording
+from isogloss.audio.recording import Recording
 from isogloss.data.arks import Matrices, ark_writer, read_ark
 from isogloss.data.sharded_arks import ShardedArks
 from isogloss.did.features.channel import through_channel
 from isogloss.did.features.spectra import Features, sliding_cmvn
 from isogloss.did.frames import Frames
-from isogloss.errors import IsoglossError
+from isogloss.errors import AudioError, IsoglossError
 from isogloss.pipeline.settings import all_settings
 from isogloss.runtime.jobs import Job
 from isogloss.settings.conf import Conf

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 from typing import Literal
 
@@ -14,8 +15,8 @@ from isogloss.data.sheets import read_sheet
 from isogloss.errors import IsoglossError
 from isogloss.settings import Section
 
-# A comma inside brackets belongs to its label.
-_BETWEEN_LABELS = re.compile(r"[|,](?![^()]*\))")
+# Releases join labels with a bare comma or a bar. A comma inside a label has a space after it, or brackets around it.
+_BETWEEN_LABELS = re.compile(r"\||,(?! )(?![^()]*\))")
 _SPEAKER_LETTERS = 16
 
 
@@ -31,6 +32,7 @@ def prepare(corpus: Path, out: Path, settings: Settings) -> None:
     rows = [row.cells for row in read_sheet(table, needed, other_names={"accent": "accents"}, quoted=False)]
     variety_of = safe_ids(row[column] for row in rows)
     speakers = Counter(variety for variety, _ in {(variety_of[row[column]], row["client_id"]) for row in rows})
+    labels = {cell: _labels(cell, variety_of) for cell in variety_of}
     listing, taken = Listing(), Counter[str]()
     for row in sorted(rows, key=lambda row: row["path"]):
         speaker, variety = label_id(row["client_id"][:_SPEAKER_LETTERS]), variety_of[row[column]]
@@ -38,8 +40,8 @@ def prepare(corpus: Path, out: Path, settings: Settings) -> None:
         utterance = f"{speaker}-{label_id(clip.stem)}"
         if not row[column] or not speaker:
             listing.excluded[utterance] = f"it has no client_id or no {column}"
-        elif _BETWEEN_LABELS.search(row[column]):
-            listing.excluded[utterance] = f"it has several {column}"
+        elif len(labels[row[column]]) > 1:
+            listing.excluded[utterance] = f"it has several {column}: {' | '.join(labels[row[column]])}"
         elif speakers[variety] < settings.min_speakers:
             listing.excluded[utterance] = f"{variety} has fewer speakers than corpus.min_speakers"
         elif taken[speaker] >= settings.most_per_speaker:
@@ -49,6 +51,13 @@ def prepare(corpus: Path, out: Path, settings: Settings) -> None:
             sex = {"male": "m", "female": "f"}.get(row.get("gender", "").partition("_")[0])
             listing.add(utterance, speaker, variety, clip, text=row["sentence"], spk2gender=sex)
     listing.write(out, f"{table} has no usable clips. Lower corpus.min_speakers, or change corpus.variety.")
+
+
+def _labels(cell: str, cells: Collection[str]) -> list[str]:
+    """A comma and a space part two labels only if each also stands alone in some row."""
+    typed = cell.split(", ")
+    parts = typed if all(part in cells for part in typed) else _BETWEEN_LABELS.split(cell)
+    return list(dict.fromkeys(filter(None, map(str.strip, parts))))
 
 
 def _table(corpus: Path) -> Path:

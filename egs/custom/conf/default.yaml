@@ -1,7 +1,18 @@
 title: My corpus
-access: DIR is a Kaldi data dir, audio with a metadata.csv, or variety/speaker/file folders; see docs/own_corpus.md.
+access: DIR is a Kaldi data dir, audio with a table, or variety/speaker/file folders; see docs/own_corpus.md.
 analyses: [landscape, mismatch, probe, did]
 corpus:
+  # The table, from the corpus's folder. null takes one named metadata, or else the one that labels the recordings.
+  table: null
+  # The heading of each column, where it is not a usual one.
+  columns: {file: null, variety: null, speaker: null, group: null, sex: null, age: null, session: null, split: null,
+    text: null, channel: null, latitude: null, longitude: null, start: null, end: null, duration: null}
+  # s, ms, min, samples or mm:ss. null takes it from the headings, or else seconds.
+  time_unit: null
+  # Cells that look like missing values and are not, such as [NA] for North America.
+  not_missing: []
+  # One name in two varieties is one person (shared), or two (per_variety). null asks.
+  speakers: null
   # The TextGrid or ELAN tiers that hold utterances, such as [tx@*]. Empty takes them where that is clear.
   tiers: []
 # Small networks, so that a first report takes minutes. The files in conf/ at the top have the papers' sizes.

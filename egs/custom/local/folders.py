@@ -1,25 +1,73 @@
 """Audio in [split/]variety/[speaker/]file folders."""
 
-import os
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from item import SPLITS, Item
 
-from isogloss.data.labels import label_id
-from isogloss.data.tables import Table
+# A folder of such a name says nothing, at whatever depth.
+_CONTAINERS = {"wav", "wavs", "audio", "audios", "sound", "sounds", "recordings", "clips", "media", "flac", "mp3"}
+_NEARLY_ALL = 0.8
+
+type _Places = dict[Path, list[str]]
 
 
-def folder_items(audio: Sequence[Path], dropped: Table) -> Iterator[Item]:
-    """Folders that hold all the audio, such as wav/, say nothing and are passed over."""
-    top = Path(os.path.commonpath([path.parent for path in audio]))
-    places = {path: list(path.parent.relative_to(top).parts) for path in audio}
-    by_split = all(folders[0].lower() in SPLITS for folders in places.values() if folders)
-    for path, folders in places.items():
-        split = SPLITS[folders.pop(0).lower()] if by_split and folders else ""
-        if folders:
-            yield Item(str(path), path, folders[0], "".join(folders[1:2]), split=split)
-        else:
-            dropped[label_id(str(path.relative_to(top)))] = (
-                "it lies in no variety's folder, and there is no metadata.csv"
-            )
+class Folders(NamedTuple):
+    items: list[Item]
+    strays: dict[Path, str]
+    """Recordings that do not fit the others' layout, with the reason."""
+    layout: str
+
+
+def read_folders(corpus: Path, audio: Sequence[Path]) -> Folders:
+    """The layout is that of most files, so that a stray one changes nothing."""
+    places = {path: list(path.parts[len(corpus.parts) : -1]) for path in audio}
+    places, top = _under_wrappers(places)
+    split_of = {
+        path: SPLITS[names[0].lower()] for path, names in places.items() if names and names[0].lower() in SPLITS
+    }
+    if by_split := 2 * len(split_of) > len(places):
+        places = {path: places[path][1:] for path in split_of}
+    places = {path: [name for name in names if name.lower() not in _CONTAINERS] for path, names in places.items()}
+    placed = _without_loose_files({path: names for path, names in places.items() if names})
+    layout = "/".join(
+        [*top, *["SPLIT"] * by_split, "VARIETY", *["SPEAKER"] * any(n[1:] for n in placed.values()), "FILE"]
+    )
+    items = [
+        Item(str(path), path, names[0], "".join(names[1:2]), split=split_of[path] if by_split else "")
+        for path, names in placed.items()
+    ]
+    reason = f"it does not lie as {layout} like the others, and no table names it"
+    return Folders(items, {path: reason for path in audio if path not in placed}, layout)
+
+
+def _under_wrappers(places: _Places) -> tuple[_Places, list[str]]:
+    """A folder that holds all the varieties is passed through."""
+    top: list[str] = []
+    while sizes := Counter(names[0] for names in places.values() if names):
+        (name, size), *others = sizes.most_common()
+        inside = {path: names[1:] for path, names in places.items() if names[:1] == [name]}
+        is_deeper = all(len(names) < 3 for names in places.values() if names[:1] != [name])
+        is_deeper &= 2 * sum(len(names) > 1 for names in inside.values()) > size > _NEARLY_ALL * len(places)
+        is_container = name.lower() in _CONTAINERS and 2 * size > len(places)
+        # One file in a folder of its own is no second variety.
+        is_alone = not others or (
+            sizes.total() == size + 1 and len({names[0] for names in inside.values() if names}) > 1 and size > 3
+        )
+        if (others and name.lower() in SPLITS) or not (is_alone or is_container or is_deeper):
+            break
+        places, top = inside, [*top, name]
+    return places, top
+
+
+def _without_loose_files(places: _Places) -> _Places:
+    """Where files lie in speakers' folders, one beside these is nobody's, and one alone in a folder is no variety."""
+    with_speaker, sizes = Counter(n[0] for n in places.values() if n[1:]), Counter(n[0] for n in places.values())
+    have_speakers = 2 * with_speaker.total() > len(places)
+    return {
+        path: names
+        for path, names in places.items()
+        if names[1:] or not (2 * with_speaker[names[0]] > sizes[names[0]] or (have_speakers and sizes[names[0]] == 1))
+    }

@@ -20,8 +20,17 @@ class Item(NamedTuple):
     text: str = ""
     start: float = 0.0
     end: float | None = None
+    channel: int | None = None
     place: str = ""
     labels: Path | None = None
     """Its file of phone times."""
+    tier: str = ""
+    """The one of `labels` that holds them."""
     age: str = ""
     session: str = ""
+    columns: tuple[tuple[str, str], ...] = ()
+    """The table's other cells."""
+
+    @property
+    def is_whole(self) -> bool:
+        return (self.start, self.end) == (0, None)

@@ -1,80 +1,116 @@
-"""What the files beside a recording add: a transcript, phone times, or its division into utterances."""
+"""What other files add to a recording: a transcript, phone times, or its division into utterances."""
 
 import re
-from collections.abc import Mapping, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
-from elan import read_elan
+from account import Account
+from finder import folded
 from item import Item
+from turns import Turns
 
-from isogloss.data.labels import label_id
-from isogloss.data.tiers import PHONE_TIER, WORD_TIER, Tier, read_textgrid
+from isogloss.audio.recording import AUDIO_SUFFIXES
+from isogloss.data.alignments import read_tiers
+from isogloss.data.ctm import Mark
+from isogloss.data.elan import linked_media
+from isogloss.data.tiers import Tier, in_order
 from isogloss.errors import IsoglossError
-from isogloss.runtime.text import read_text
+from isogloss.runtime.text import read_saved_text
 
 SUFFIXES = (".textgrid", ".eaf", ".lab", ".phn", ".txt")
 # HTK's `start end label [score]`. MFA's .lab files hold plain words.
 _TIMED_LINE = re.compile(r"\s*\d+[ \t]+\d+[ \t]+\S+([ \t]+-?\d.*)?[ \t]*(\n|$)")
+_AUDACITY_LABEL = re.compile(r"^(\d{1,6}[.,]\d+)\t(\d{1,6}[.,]\d+)\t(.*)$", re.MULTILINE | re.ASCII)
 
 
-class Annotated(NamedTuple):
-    items: list[Item]
-    others: Sequence[Tier] = ()
-    """The tiers of utterances that were left out."""
+def match_sidecars(
+    files: Iterable[Path], recordings: Collection[Path], account: Account
+) -> dict[Path, dict[str, Path]]:
+    """Each recording's files by suffix: beside it, or else of its name in other folders, or linked to it in ELAN."""
+    by_name: dict[str, list[Path]] = {}
+    for path in recordings:
+        by_name.setdefault(folded(path.stem), []).append(path)
+    by_place = {(path.parent, folded(path.stem)): path for path in recordings}
+    folders = {path.parent for path in recordings}
+    by_folder = {name: _by_last_folder(paths) for name, paths in by_name.items()}
+    beside, elsewhere = dict[Path, dict[str, Path]](), dict[tuple[Path, str], list[Path]]()
+    for path in files:
+        if (suffix := path.suffix.lower()) not in SUFFIXES or path in account.used:
+            continue
+        names = [_bare(path.stem)]
+        if suffix == ".eaf" and names[0] not in by_name:
+            names = _linked(path, account)
+        if audio := next(filter(None, (by_place.get((path.parent, name)) for name in names)), None):
+            beside.setdefault(audio, {}).setdefault(suffix, path)
+        elif name := next((name for name in names if name in by_name), None):
+            fitting = by_name[name] if len(by_name[name]) == 1 else _nearest(path, by_folder[name])
+            # In another speaker's folder, it belongs to a recording that is missing.
+            if len(fitting) == 1 and path.parent not in folders:
+                elsewhere.setdefault((fitting[0], suffix), []).append(path)
+            account.passed_over.setdefault(path, "it is not clear which recording it belongs to; put it beside that")
+        else:
+            account.passed_over.setdefault(path, "no recording in use has its name")
+    for (audio, suffix), paths in elsewhere.items():
+        if len(paths) == 1:
+            beside.setdefault(audio, {}).setdefault(suffix, paths[0])
+    return beside
 
 
-def annotated(items: Sequence[Item], beside: Mapping[str, Path], patterns: Sequence[str]) -> Annotated:
+def _bare(stem: str) -> str:
+    """a.wav.txt is of a.wav."""
+    return folded(stem.rpartition(".")[0] if stem.lower().endswith(AUDIO_SUFFIXES) else stem)
+
+
+def _linked(path: Path, account: Account) -> list[str]:
+    try:
+        return [_bare(name) for name in linked_media(path)]
+    except IsoglossError:
+        account.passed_over[path] = "it is not valid XML, and no recording has its name"
+        return []
+
+
+def _by_last_folder(paths: Iterable[Path]) -> dict[str, list[Path]]:
+    found: dict[str, list[Path]] = {}
+    for path in paths:
+        found.setdefault(folded(path.parent.name), []).append(path)
+    return found
+
+
+def _nearest(path: Path, by_last_folder: Mapping[str, list[Path]]) -> list[Path]:
+    """Of recordings with one name, those whose folders end most like this file's."""
+    fitting = by_last_folder.get(folded(path.parent.name), [])
+    if len(fitting) > 1:
+        return [one for one in fitting if folded(one.parent.parent.name) == folded(path.parent.parent.name)]
+    return fitting
+
+
+def annotated(items: list[Item], beside: Mapping[str, Path], patterns: Sequence[str], account: Account) -> list[Item]:
     """`items` are one recording's, and `beside` has its files by suffix. A table's own times and text come first."""
-    grid = read_textgrid(beside[".textgrid"]) if ".textgrid" in beside else []
-    plain = {suffix: read_text(beside[suffix]) for suffix in (".lab", ".txt") if suffix in beside}
-    timed = [beside[".lab"]] if _TIMED_LINE.match(plain.get(".lab", "")) else []
-    timed += [beside[".textgrid"]] if sum(bool(PHONE_TIER.search(tier.name)) for tier in grid) == 1 else []
-    items = [item._replace(labels=next(iter(timed), beside.get(".phn"))) for item in items]
-    if all((item.start, item.end) == (0, None) for item in items):
-        if source := beside.get(".eaf") or beside.get(".textgrid"):
-            cut = _utterances(items, read_elan(source) if ".eaf" in beside else grid, source, patterns)
-            if cut.items:
-                return cut
-        text = next((text for text in plain.values() if not _TIMED_LINE.match(text)), "")
-        items = [item._replace(text=item.text or text) for item in items]
-    if len(word_tiers := [tier for tier in grid if WORD_TIER.search(tier.name)]) == 1:
-        items = [item._replace(text=item.text or _words(item, *word_tiers)) for item in items]
-    return Annotated(items)
+    for path in beside.values():
+        account.passed_over[path] = "it adds nothing to the table and the recording's other files"
+    plain = {beside[suffix]: read_saved_text(beside[suffix]).text for suffix in (".lab", ".txt") if suffix in beside}
+    tiers = {beside[s]: read_tiers(beside[s], items[0].audio) for s in (".eaf", ".textgrid") if s in beside}
+    tiers |= {path: [_audacity_tier(text)] for path, text in plain.items() if _AUDACITY_LABEL.match(text)}
+    texts = {path: text for path, text in plain.items() if path not in tiers and not _TIMED_LINE.match(text)}
+    as_listed = items
+    for source, its_tiers in tiers.items():
+        if items:
+            items = Turns(source, its_tiers, items, patterns, account).cut(all(i.is_whole for i in items), bool(texts))
+    # A transcript has the spelling and the punctuation that a tier of words has lost.
+    if texts and items and all(item.is_whole for item in items) and not any(item.text for item in as_listed):
+        path, text = next(iter(texts.items()))
+        account.used.add(path)
+        account.tally("Transcripts", path.suffix)
+        items = [item._replace(text=text) for item in items]
+    timed = [path for path in plain if path.suffix.lower() == ".lab" and path not in texts and path not in tiers]
+    if labels := next(iter(timed), None if any(item.labels for item in items) else beside.get(".phn")):
+        account.used.add(labels)
+        account.tally("Phone times", labels.suffix)
+        items = [item._replace(labels=labels, tier="") for item in items]
+    return items
 
 
-def _words(item: Item, tier: Tier) -> str:
-    return " ".join(m.token for m in tier.marks if item.start <= (m.start + m.end) / 2 < (item.end or float("inf")))
-
-
-def _utterances(items: Sequence[Item], tiers: list[Tier], source: Path, patterns: Sequence[str]) -> Annotated:
-    """A tier is taken only if its speaker is clear, so that an interviewer never passes for the variety."""
-    tiers = [tier for tier in tiers if tier.marks]
-    if patterns:
-        wanted = [tier for tier in tiers if any(fnmatchcase(tier.name.casefold(), p.casefold()) for p in patterns)]
-    else:
-        wanted = [t for t in tiers if not (t.dependent or PHONE_TIER.search(t.name) or WORD_TIER.search(t.name))]
-    by_speaker = {label_id(item.speaker): item for item in items if item.speaker}
-    named = [
-        (tier, by_speaker.get(label_id(tier.participant)) or by_speaker.get(label_id(tier.name))) for tier in wanted
-    ]
-    owned = [(tier, item) for tier, item in named if item]
-    if not owned and len(wanted) == len(items) == 1:
-        owned = [(wanted[0], items[0]._replace(speaker=items[0].speaker or wanted[0].participant))]
-    elif not owned and patterns and len(items) == 1:
-        owned = [(tier, items[0]._replace(speaker=tier.participant or items[0].speaker)) for tier in wanted]
-    speakers = [item.speaker for _, item in owned]
-    if (tiers if patterns else wanted) and (not owned or (not patterns and len(set(speakers)) < len(speakers))):
-        raise IsoglossError(
-            f"{source}: which tiers hold the utterances is unclear. Name each as its speaker in the table, or set "
-            f"corpus.tiers to some of: {', '.join(tier.name for tier in tiers)}"
-        )
-    cut = [
-        item._replace(origin=f"{source}, tier {tier.name}", text=mark.token, start=mark.start, end=mark.end)
-        for tier, item in owned
-        for mark in tier.marks
-        if mark.end > mark.start
-    ]
-    taken = {tier.name for tier, _ in owned}
-    return Annotated(cut, [tier for tier in wanted if tier.name not in taken])
+def _audacity_tier(text: str) -> Tier:
+    rows = _AUDACITY_LABEL.findall(text)
+    marks = [Mark(label.strip(), *(float(time.replace(",", ".")) for time in times)) for *times, label in rows]
+    return Tier("text", in_order(marks))

@@ -1,143 +1,172 @@
-"""Audio with a table: one row for each file, or for each segment of one."""
+"""Audio with a table: one row for each file, for each segment of one, or for each speaker."""
 
-import os
-import re
-import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path, PureWindowsPath
+import functools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 
+import cells as meaning
+from finder import FileFinder, SpeakerFinder
+from headings import ROLES, name_columns
 from item import SPLITS, Item
+from options import Settings
+from times import Times
 
-from isogloss.audio.recording import AUDIO_SUFFIXES
-from isogloss.data.checks import has_sound_value
+from isogloss.audio.recording import Recording
 from isogloss.data.labels import label_id
-from isogloss.data.sheets import Row, read_sheet
+from isogloss.data.sheets import Sheet, read_sheets
 from isogloss.data.tables import Table
-from isogloss.errors import IsoglossError, raise_problems
+from isogloss.errors import AudioError, IsoglossError
 
-_OTHER_NAMES = {
-    **dict.fromkeys(("file_name", "filename", "path", "audio"), "file"),
-    **dict.fromkeys(("dialect", "accent"), "variety"),
-    "speaker_id": "speaker",
-    "gender": "sex",
-    "transcript": "text",
-    "transcription": "text",
-    "lat": "latitude",
-    **dict.fromkeys(("lon", "long", "lng"), "longitude"),
-    **{f"{edge}_{unit}": edge for edge in ("start", "end") for unit in ("time", "s", "sec", "seconds")},
-}
-_OPTIONAL = ("speaker", "group", "sex", "age", "session", "split", "text", "start", "end", "latitude", "longitude")
-_SEXES = {"m": "m", "male": "m", "f": "f", "female": "f"}
-# What R, pandas and spreadsheets write for a missing value.
-_MISSING = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "?", "-", "unknown", "Unknown"}
-_TIME = re.compile(
-    r"(?:(?P<h>\d{1,3}):(?P<m>[0-5]?\d):)?(?P<s>(\d{1,6}([.,]\d*)?|[.,]\d+)([eE][+-]?0*[0-5])?)", re.ASCII
-)
-_MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+_AS_WRITTEN = ("sex", "age", "session")
 
 
-def find_table(corpus: Path) -> Path | None:
-    """metadata.csv or .tsv, or else the folder's only table."""
-    sheets = [path for path in sorted(corpus.glob("[!.~]*")) if path.suffix.lower() in (".csv", ".tsv")]
-    named = [path for path in sheets if path.stem.lower() == "metadata"] or sheets
-    if len(named) > 1:
-        raise IsoglossError(f"{corpus} has {named[0].name} and {named[1].name}. Name one alone metadata.csv.")
-    return next(iter(named), None)
+@dataclass
+class TableReading:
+    path: Path
+    items: list[Item] = field(default_factory=list)
+    dropped: Table = field(default_factory=dict)
+    """Rows whose audio is not there."""
+    unlabelled: dict[Path, dict[str, str]] = field(default_factory=dict)
+    """By recording, its rows that give no variety."""
+    notes: list[str] = field(default_factory=list)
 
 
-def table_items(table: Path, audio: Sequence[Path], dropped: Table) -> Iterator[Item]:
-    rows, find = read_sheet(table, ("file", "variety"), _OPTIONAL, _OTHER_NAMES), _Finder(table.parent, audio)
-    _check_decimal_marks(table, rows)
-    for line, cells in rows:
-        origin = f"{table}:{line}"
-        # NA may be a variety: North American.
-        given = {name: "" if cells.get(name) in _MISSING else cells.get(name, "") for name in _OPTIONAL}
-        start, end = (_seconds(origin, given.pop(name)) for name in ("start", "end"))
-        if start is None and end is not None:
-            raise IsoglossError(f"{origin}: it has an end but no start. Give both, or neither for the whole file.")
-        if end is not None and end <= (start or 0):
-            raise IsoglossError(f"{origin}: it ends at {end:g} s, no later than it starts. Correct the times.")
-        if (split := given.pop("split").lower()) and split not in SPLITS:
-            raise IsoglossError(f"{origin}: the split is {split!r}. Write train, dev or test.")
-        found = find(cells["file"])
-        if len(found) > 1:
-            raise IsoglossError(f"{origin}: {cells['file']} may be {found[0]} or {found[1]}. Give its whole path.")
-        if not found:
-            dropped[f"line_{line}"] = f"{table.name}:{line} names {cells['file']!r}, which is no audio file there"
-        elif not cells["variety"].strip("?- ") or cells["variety"] == "#N/A":
-            dropped[f"line_{line}"] = f"{table.name}:{line} gives no variety"
-        else:
-            sex, split = _SEXES.get(given["sex"].lower(), ""), SPLITS.get(split, "")
-            labels = cells["variety"], given["speaker"], given["group"], sex, split
-            yield Item(
-                origin,
-                found[0],
-                *labels,
-                given["text"],
-                start or 0,
-                end,
-                _place(origin, given["latitude"], given["longitude"]),
-                age=_age(given["age"]),
-                session=label_id(given["session"]),
-            )
-
-
-class _Finder:
-    """A cell may be a path from any system, in any letter case, and may lack its first folders or its suffix."""
-
-    def __init__(self, corpus: Path, audio: Iterable[Path]) -> None:
-        self._corpus = corpus
-        self._by_name: dict[str, list[Path]] = {}
-        for path in audio:
-            for name in (path.name, path.stem):
-                self._by_name.setdefault(_folded(name), []).append(path)
-
-    def __call__(self, cell: str) -> list[Path]:
-        parts = [_folded(part) for part in PureWindowsPath(cell).parts]
-        exact, found = self._corpus / cell.replace("\\", "/"), self._by_name.get("".join(parts[-1:]), [])
-        if exact in found or (exact.suffix.lower() in AUDIO_SUFFIXES and os.path.isfile(exact)):
-            return [exact]
-        if PureWindowsPath(cell).anchor:
-            return [path for path in found if _ends_with(parts[:-1], self._folders(path))]
-        return [path for path in found if _ends_with(self._folders(path), parts[:-1])]
-
-    def _folders(self, path: Path) -> list[str]:
-        return [_folded(part) for part in path.parent.relative_to(self._corpus).parts]
-
-
-def _ends_with(whole: list[str], end: list[str]) -> bool:
-    return not end or whole[-len(end) :] == end
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
-
-
-def _check_decimal_marks(table: Path, rows: Sequence[Row]) -> None:
-    times = [(line, cells.get(name, "")) for line, cells in rows for name in ("start", "end")]
-    commas, points = ([(line, text) for line, text in times if mark in text] for mark in ",.")
-    # Thousands would also need times under 1000 s to be whole, so a single other comma settles it.
-    unclear = commas and (points or all(_MAYBE_THOUSANDS.fullmatch(text) for _, text in commas))
-    remedy = "may hold a decimal comma or a thousands separator. Write all times with a decimal point alone."
-    raise_problems([f"{table}:{line}: {text} {remedy}" for line, text in commas[:1] if unclear])
-
-
-def _seconds(origin: str, text: str) -> float | None:
-    if not text:
+def read_corpus_table(corpus: Path, path: Path, audio: Sequence[Path], settings: Settings) -> TableReading | None:
+    """None if no header names a variety, and a file or a speaker."""
+    naming = functools.partial(name_columns, settings.columns)
+    tries = (read_sheets(path, (key, "variety"), ROLES, naming) for key in ("file", "speaker"))
+    if not (sheets := next((found for found in tries if any(sheet.headings for sheet in found)), None)):
         return None
-    if not (time := _TIME.fullmatch(text)):
-        raise IsoglossError(f"{origin}: {text!r} is no time. Write seconds, such as 83.5, or 0:01:23.5.")
-    return 3600 * int(time["h"] or 0) + 60 * int(time["m"] or 0) + float(time["s"].replace(",", "."))
+    reading, files = TableReading(path), FileFinder(corpus, path.parent, audio)
+    for sheet in sheets:
+        if sheet.headings:
+            speakers = (row.cells["speaker"] for row in sheet.rows)
+            finder = files if "file" in sheet.headings else SpeakerFinder(corpus, audio, speakers)
+            _SheetReader(sheet, settings, reading, len(sheets) > 1).read(finder)
+        else:
+            reading.notes.append(f"Table {path.name}, {sheet.form}: not used, as its header names no variety")
+    return reading
 
 
-def _age(text: str) -> str:
-    """A range, such as 20-29 or 60+, counts as its first number. A year of birth is no age."""
-    years = re.search(r"\d+", text, re.ASCII)
-    return years[0] if years and len(years[0]) <= 3 and has_sound_value("spk2age", years[0]) else ""
+class _SheetReader:
+    def __init__(self, sheet: Sheet, settings: Settings, reading: TableReading, is_one_of_several: bool) -> None:
+        self._sheet, self._settings, self._reading = sheet, settings, reading
+        self._prefix = f"{label_id(sheet.form)}_" * is_one_of_several
+        for role, heading in settings.columns.items():
+            if heading is not None and role not in sheet.headings:
+                known = ", ".join(sheet.headings.values())
+                raise IsoglossError(f"{sheet.place}: corpus.columns.{role} is {heading}. Give one of: {known}")
+        self._times = Times(sheet, settings.time_unit)
+        self._channels = meaning.channel_numbers({self._value(row.cells.get("channel", "")) for row in sheet.rows})
+        self._roles = [
+            role for role in ROLES if role in sheet.headings and (role != "channel" or self._channels is not None)
+        ]
+        self._others = [name for name in sheet.headings if name and name not in self._roles]
+        self._channel_counts: dict[Path, int] = {}
 
+    def read(self, find: FileFinder | SpeakerFinder) -> None:
+        self._check_codes()
+        for line, written in self._sheet.rows:
+            origin, key = f"{self._sheet.place}:{line}", f"{self._prefix}line_{line}"
+            row, cells = origin.removeprefix(f"{self._reading.path.parent}/"), self._values(written)
+            if isinstance(find, SpeakerFinder):
+                found = find(written["speaker"], cells["variety"])
+                lack = f"no folder or file is named after {written['speaker']!r}"
+            else:
+                found, lack = find(written["file"]), f"{written['file']!r} is no audio file there"
+                if len(found) > 1:
+                    raise IsoglossError(
+                        f"{origin}: {written['file']} may be {found[0]} or {found[1]}. Give its whole path."
+                    )
+            if not found:
+                self._reading.dropped[key] = f"{row}: {lack}"
+            for audio in found:
+                if cells["variety"]:
+                    self._reading.items.append(self._item(origin, audio, cells))
+                else:
+                    hint = f" ({written['variety']} counts as missing, unless corpus.not_missing lists it)"
+                    reason = f"{row} gives no variety{hint * bool(written['variety'])}"
+                    self._reading.unlabelled.setdefault(audio, {})[key] = reason
+        self._reading.notes += self._described()
 
-def _place(origin: str, *coordinates: str) -> str:
-    place = " ".join(text.replace(",", ".").replace("−", "-") for text in coordinates).strip()
-    if not has_sound_value("utt2place", place):
-        raise IsoglossError(f"{origin}: {place!r} is no place. Give a latitude and a longitude in decimal degrees.")
-    return place
+    def _value(self, cell: str) -> str:
+        return "" if meaning.is_missing(cell) and cell not in self._settings.not_missing else cell
+
+    def _values(self, written: Mapping[str, str]) -> dict[str, str]:
+        cells = dict.fromkeys(ROLES, "") | {name: self._value(cell) for name, cell in written.items()}
+        # In a word list, `none` and `missing` are words.
+        text = written.get("text", "")
+        return cells | ({"text": text} if text.isalpha() and text.islower() and text != "nan" else {})
+
+    def _item(self, origin: str, audio: Path, cells: Mapping[str, str]) -> Item:
+        if (split := cells["split"].lower()) and split not in SPLITS:
+            raise IsoglossError(f"{origin}: the split is {split!r}. Write train, dev or test.")
+        start, end = self._times.of(origin, cells, audio)
+        return Item(
+            origin,
+            audio,
+            cells["variety"],
+            cells["speaker"],
+            cells["group"],
+            sex=meaning.sex_of(cells["sex"]),
+            split=SPLITS.get(split, ""),
+            text=cells["text"],
+            start=start,
+            end=end,
+            channel=self._channel(origin, audio, cells["channel"]),
+            place=meaning.place_of(origin, cells["latitude"], cells["longitude"]),
+            age=meaning.age_of(cells["age"]),
+            session=label_id(cells["session"]),
+            columns=tuple((name, cells[name]) for name in (*_AS_WRITTEN, *self._others) if cells[name]),
+        )
+
+    def _channel(self, origin: str, audio: Path, cell: str) -> int | None:
+        """Beside a mono file, the cell only tells where that came from."""
+        if self._channels is None or not cell or self._channel_count(audio) == 1:
+            return None
+        if cell not in self._channels:
+            raise IsoglossError(
+                f"{origin}: channel {cell} is the left in Praat and the right in Kaldi. Write left or right."
+            )
+        return self._channels[cell]
+
+    def _channel_count(self, audio: Path) -> int:
+        if audio not in self._channel_counts:
+            try:
+                with Recording(audio) as recording:
+                    self._channel_counts[audio] = recording.channels
+            except AudioError:
+                # The check of the audio lists it with the reason.
+                self._channel_counts[audio] = 1
+        return self._channel_counts[audio]
+
+    def _check_codes(self) -> None:
+        """Among UK and AU, NA may be North America, and among cmn and yue, nan is Min Nan."""
+        lines = {row.cells["variety"]: row.line for row in reversed(self._sheet.rows)}
+        others = [name for name in lines if not meaning.is_missing(name)]
+        for code in sorted(meaning.MISSING_CODES.intersection(lines) - set(self._settings.not_missing)):
+            if all(len(name) == len(code) and name.isalpha() and name.isupper() == code.isupper() for name in others):
+                raise IsoglossError(
+                    f"{self._sheet.place}:{lines[code]}: {code} may be a variety or a missing value. Set "
+                    f"corpus.not_missing={code} if it is a variety, or else empty those cells."
+                )
+
+    def _described(self) -> Iterator[str]:
+        sheet, units = self._sheet, self._times.units
+        garbled = "; if letters look wrong, save it as UTF-8" * sheet.form.endswith("1252")
+        yield f"Table: {self._reading.path.name} ({sheet.form}{garbled}), {len(sheet.rows):,} rows"
+        roles = (
+            f"{role} from {sheet.headings[role]!r}" + (f" in {units[role]}" if role in units else "")
+            for role in self._roles
+        )
+        yield f"Columns: {', '.join(roles)}"
+        if "file" not in self._roles:
+            yield "Recordings: those in each speaker's folder, or whose name starts with the speaker's"
+        if self._others:
+            others = ", ".join(repr(sheet.headings[name]) for name in self._others)
+            yield f"Columns kept for the audit and data/utterances.tsv: {others}"
+        for role, understand in {"sex": meaning.sex_of, "age": meaning.age_of}.items():
+            values = {self._value(row.cells.get(role, "")) for row in sheet.rows}
+            if unread := sorted(value for value in values if value and not understand(value)):
+                yield f"Values of {role} that the controls take as unknown: {', '.join(map(repr, unread[:8]))}"

@@ -1,5 +1,7 @@
 """`isogloss align`: phone times, and an aligner's error where the corpus has labels to compare with."""
 
+import logging
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -14,16 +16,18 @@ from isogloss.data.alignments import corpus_alignments
 from isogloss.data.ctm import Mark, write_ctm
 from isogloss.data.datadir import DataDir
 from isogloss.data.dropped import record_dropped, separate_failures
+from isogloss.errors import NOTE
 from isogloss.phones.alignment import aligned_phones
 from isogloss.phones.lexicon import Lexicon
 from isogloss.phones.maps import NO_PHONE, PhoneMap
 from isogloss.phones.pronouncer import Pronouncer
-from isogloss.phones.results import AlignmentResults, BoundaryError
+from isogloss.phones.results import AlignmentResults, BoundaryError, in_words
 from isogloss.runtime.text import write_json
 
 FORMAT_VERSION = 1
 # Label files and audio often disagree by a frame or two at the end.
 _OVERRUN_SECONDS = 0.05
+log = logging.getLogger(__name__)
 
 type Outcomes = Iterable[tuple[str, Alignment | str]]
 type Aligner = Callable[[Mapping[str, Sequence[str]], Lexicon], Outcomes]
@@ -76,7 +80,8 @@ def _labels(data: DataDir, settings: AlignSettings) -> Outcomes:
 
 def aligned(utterances: Utterances, pronouncer: Pronouncer, aligner: Aligner) -> Outcomes:
     texts = {u: pronouncer.words(utterances.data["text"][u]) for u in utterances.segments}
-    found = pronouncer.pronounce({word for words in texts.values() for word in words})
+    found = pronouncer.pronounce(counts := Counter(word for words in texts.values() for word in words))
+    log.log(NOTE, "%s", in_words(found.lacking(counts)))
     reasons = {u: reason for u, words in texts.items() if (reason := found.why_unusable(words))}
     yield from reasons.items()
     if usable := {utterance: words for utterance, words in texts.items() if utterance not in reasons}:

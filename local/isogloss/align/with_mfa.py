@@ -7,10 +7,11 @@ from pathlib import Path
 import soundfile
 
 from isogloss.align.alignment import Alignment
-from isogloss.audio.recording import SAMPLE_RATE, AudioError
+from isogloss.audio.recording import SAMPLE_RATE
 from isogloss.audio.segments import SegmentReader
 from isogloss.audio.utterances import Utterances
-from isogloss.data.tiers import read_textgrid
+from isogloss.data.praat import read_textgrid
+from isogloss.errors import AudioError
 from isogloss.phones import mfa
 from isogloss.phones.lexicon import Lexicon, write_lexicon
 from isogloss.runtime.machine import core_count
@@ -67,7 +68,8 @@ def _run(folder: Path, model: str | None) -> None:
     if model:
         archive = mfa.fetch("acoustic", model) if model.startswith(mfa.RELEASED) else Path(model)
         mfa.metadata(archive, "align.mfa_model")
-        arguments = ["align", *common, archive, folder / "aligned"]
+        # A model names its language, and that language's tokeniser would cut our names up.
+        arguments = ["align", *common, archive, folder / "aligned", "--no_tokenization"]
     else:
         write_json(folder / "schedule.yaml", _SCHEDULE)
         arguments = ["train", *common, folder / "model.zip", "--output_directory", folder / "aligned"]

@@ -11,15 +11,19 @@ from typing import NamedTuple
 
 import soundfile
 
-from isogloss.audio.recording import SAMPLE_RATE, AudioError, Recording
+from isogloss.audio.recording import SAMPLE_RATE, Recording
+from isogloss.errors import AudioError
 from isogloss.runtime.digests import audio_state, digest
+
+# A copy that was mixed by other rules must not be taken for a current one.
+_VERSION = 2
 
 
 class Source(NamedTuple):
     location: str | Path
     """A value of wav.scp."""
     channel: int | None
-    """None is the mean of all."""
+    """None mixes them, as far as that is safe."""
     copies: Path | None
     """The folder of copies. Without one, each segment is decoded from the recording."""
 
@@ -27,7 +31,7 @@ class Source(NamedTuple):
     def copy(self) -> Path | None:
         if not self.copies:
             return None
-        name = digest([str(self.location), audio_state([str(self.location)]), self.channel])[:32]
+        name = digest([str(self.location), audio_state([str(self.location)]), self.channel, _VERSION])[:32]
         return self.copies / name[:2] / f"{name}.wav"
 
 

@@ -1,59 +1,46 @@
-"""Decoding audio files and wav.scp commands, a segment at a time, to 16 kHz mono."""
+"""Reading a recording, a segment at a time, as 16 kHz mono."""
 
 import functools
-import os
-import re
-import subprocess
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 import soundfile
 import soxr
 
+from isogloss.audio.channels import FRAME_SECONDS, Mixing, frame_levels, mixing_of
+from isogloss.audio.decoders import END_TOLERANCE, open_decoder
+from isogloss.audio.locations import is_command, open_location
+from isogloss.errors import AudioError
+
 SAMPLE_RATE = 16_000
-AUDIO_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg", ".opus", ".sph")
+AUDIO_SUFFIXES = (
+    *(".wav", ".flac", ".aiff", ".aif", ".aifc", ".w64", ".caf", ".au", ".wv"),
+    *(".mp3", ".ogg", ".opus", ".sph", ".m4a", ".aac", ".oga", ".wma", ".amr", ".ac3", ".mka", ".dss", ".3gp"),
+    *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".wmv", ".mpg", ".mpeg", ".mts", ".m2ts", ".flv"),
+)
+"""Of one recording in several formats, the first is taken."""
+SPEAKERS_APART = "its channels hold different speech, and mixing would blend them"
 # An MP3 frame borrows bits from earlier ones, so decoding starts this many seconds before the segment.
 _MP3_LEAD_IN = 1.0
-# A WAV written to a pipe gives a size near 2^31 or 2^32 in place of the true one.
-_UNKNOWN_SIZE = 0x7FFF0000
-# Decoders and headers disagree by a few frames about where a file ends.
-_END_TOLERANCE = 0.1
 _BLOCK_SECONDS = 30
-
-
-class AudioError(Exception):
-    """Why one recording, or one segment of it, is unusable. The rest of the corpus goes on."""
-
-
-class _ForwardFile(soundfile.SoundFile):
-    """SoundFile seeks after each read of a seekable file, and in an MP3 that garbles the next frames."""
-
-    def seekable(self) -> bool:
-        return False
+_EXCERPTS, _EXCERPT_FRAMES = 40, 8
 
 
 class Recording:
-    """An open audio file, or the output of a wav.scp command. A Path is never taken for a command."""
+    """An open audio file, or what a value of wav.scp stands for. A Path is never taken for a command."""
 
     def __init__(self, location: str | Path) -> None:
         with ExitStack() as stack:
-            self.is_command = isinstance(location, str) and location.endswith("|")
-            if self.is_command:
-                stream: IO[bytes] = stack.enter_context(tempfile.TemporaryFile())
-                _run_into(str(location)[:-1], stream)
-            else:
-                stream = stack.enter_context(_open(Path(location)))
-            self._file = stack.enter_context(_decoder(stream))
+            self._file, is_transcoded, self.promised = open_decoder(open_location(location, stack), stack)
+            self.is_slow_to_open = is_transcoded or is_command(location)
             self.rate: int = self._file.samplerate
+            self.channels: int = self._file.channels
             self.duration: float = self._file.frames / self.rate
             # libsndfile takes four times as long as numpy to turn 16-bit samples into floats.
             self._dtype = "int16" if self._file.subtype == "PCM_16" else "float32"
             self._position: int | None = 0
-            self._check_length()
             self._resources = stack.pop_all()
 
     def __enter__(self) -> Recording:
@@ -67,11 +54,29 @@ class Recording:
 
     @property
     def is_slow_to_read(self) -> bool:
-        """Whether reading it takes a command, a resampler or a lossy codec."""
-        return self.is_command or self.rate != SAMPLE_RATE or self._file.format in ("MP3", "OGG")
+        """Whether reading it takes a command, a resampler, a lossy codec or a look at its channels."""
+        is_plain = self.rate == SAMPLE_RATE and self.channels == 1 and self._file.format not in ("MP3", "OGG")
+        return self.is_slow_to_open or not is_plain
+
+    @functools.cached_property
+    def mixing(self) -> Mixing:
+        """A long recording is judged by excerpts."""
+        if self.channels == 1:
+            return Mixing()
+        frames, size = self._file.frames, _EXCERPT_FRAMES * max(round(FRAME_SECONDS * self.rate), 1)
+        if frames <= _EXCERPTS * size:
+            return mixing_of(self._samples(0, frames), self.rate)
+        starts = np.linspace(0, frames - size, _EXCERPTS).astype(int).tolist()
+        return mixing_of(np.concatenate([self._samples(start, start + size) for start in starts]), self.rate)
+
+    def levels(self) -> np.ndarray:
+        """Of each channel, frame by frame."""
+        frames, size = self._file.frames, round(_BLOCK_SECONDS / FRAME_SECONDS) * round(FRAME_SECONDS * self.rate)
+        blocks = (self._samples(start, min(start + size, frames)) for start in range(0, frames, size))
+        return np.concatenate([frame_levels(block, self.rate) for block in blocks])
 
     def read(self, start: float, end: float, channel: int | None = None) -> np.ndarray:
-        """The segment as float32 samples at 16 kHz: one channel, or the mean of all."""
+        """The segment as float32 samples at 16 kHz. Without a channel, it is mixed as `mixing` says."""
         mono = self._mono(round(start * self.rate), round(end * self.rate), channel)
         return mono if self.rate == SAMPLE_RATE else soxr.resample(mono, self.rate, SAMPLE_RATE)
 
@@ -84,21 +89,19 @@ class Recording:
             yield mono if self.rate == SAMPLE_RATE else resampler.resample_chunk(mono, last=number + 1 == count)
 
     def _mono(self, first: int, last: int, channel: int | None) -> np.ndarray:
-        if (channel or 0) >= self._file.channels:
-            raise AudioError(f"it has no channel {channel}")
-        frames = self._frames(first, last)
-        if len(frames) < last - first - _END_TOLERANCE * self.rate or not len(frames):
-            raise AudioError(f"truncated: its header promises {self.duration:.2f} s, but the audio stops sooner")
-        if frames.dtype == np.int16:
-            frames = np.multiply(frames, np.float32(2**-15))
-        elif not np.isfinite(frames).all():
-            raise AudioError("it holds samples that are not numbers")
-        if channel is None and self._file.channels > 1:
+        if channel is None:
+            if self.mixing.is_apart:
+                raise AudioError(f"{SPEAKERS_APART}. Give a data dir with the channel in `segments`, or split the file")
+            channel = self.mixing.channel
+        if (channel or 0) >= self.channels:
+            raise AudioError(f"it has no channel {channel}, counting from 0")
+        samples = self._samples(first, last)
+        if channel is None and self.channels > 1:
             # Many times faster than a mean along so short an axis.
-            return functools.reduce(np.add, frames.T) / np.float32(self._file.channels)
-        return np.ascontiguousarray(frames[:, channel or 0])
+            return functools.reduce(np.add, samples.T) / np.float32(self.channels)
+        return np.ascontiguousarray(samples[:, channel or 0])
 
-    def _frames(self, first: int, last: int) -> np.ndarray:
+    def _samples(self, first: int, last: int) -> np.ndarray:
         position, self._position = self._position, None
         lead = min(first, round(_MP3_LEAD_IN * self.rate)) if self._file.format == "MP3" and position != first else 0
         try:
@@ -108,46 +111,10 @@ class Recording:
         except soundfile.LibsndfileError as error:
             raise AudioError(f"corrupt after {first / self.rate:.2f} s ({error.error_string.rstrip('.')})") from error
         self._position = first + len(frames)
+        if len(frames) < last - first - END_TOLERANCE * self.rate or not len(frames):
+            raise AudioError(f"truncated: the audio stops before {last / self.rate:.2f} s")
+        if frames.dtype == np.int16:
+            return np.multiply(frames, np.float32(2**-15))
+        if not np.isfinite(frames).all():
+            raise AudioError("it holds samples that are not numbers")
         return frames
-
-    def _check_length(self) -> None:
-        if not self._file.frames:
-            raise AudioError("empty: it holds no samples")
-        if self.duration > 1e7:
-            raise AudioError("its header gives no length. Convert it to WAV")
-        # libsndfile quietly shortens a WAV whose data stops early, and says so only in its log.
-        if sizes := re.search(r"^data : (\d+) \(should be (\d+)\)", self._file.extra_info, re.MULTILINE):
-            promised, present = map(int, sizes.groups())
-            if promised < _UNKNOWN_SIZE and (promised / present - 1) * self.duration > _END_TOLERANCE:
-                raise AudioError(f"truncated: it holds {present} of the {promised} bytes that its header promises")
-
-
-def _open(path: Path) -> IO[bytes]:
-    try:
-        return path.open("rb", buffering=0)
-    except OSError as error:
-        raise AudioError(f"cannot open {path}: {error.strerror}") from error
-
-
-def _run_into(command: str, stream: IO[bytes]) -> None:
-    done = subprocess.run(
-        ["bash", "-o", "pipefail", "-c", command], stdin=subprocess.DEVNULL, stdout=stream, stderr=subprocess.PIPE
-    )
-    if done.returncode:
-        last_words = " ".join(done.stderr.decode(errors="replace").split())[-200:]
-        raise AudioError(f"its command failed with status {done.returncode}: {last_words}")
-
-
-def _decoder(stream: IO[bytes]) -> soundfile.SoundFile:
-    stream.seek(0)
-    head = stream.read(1024)
-    if not head:
-        raise AudioError("empty: it has no bytes")
-    if head.startswith(b"NIST_1A") and b"shorten" in head:
-        raise AudioError("SPHERE compressed with shorten. In wav.scp, write `sph2pipe -f wav FILE |`")
-    os.lseek(stream.fileno(), 0, os.SEEK_SET)
-    try:
-        # libsndfile owns the copy: on failure it closes the descriptor whatever it was told.
-        return _ForwardFile(os.dup(stream.fileno()))
-    except soundfile.LibsndfileError as error:
-        raise AudioError("corrupt, or not WAV, FLAC, MP3, OGG or SPHERE audio") from error

@@ -1,9 +1,6 @@
 """Where each utterance lies in its audio."""
 
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,15 +8,13 @@ import numpy as np
 import soxr
 
 from isogloss.audio.cleaning import Cleaning
-from isogloss.audio.copies import Source, keep, open_source
-from isogloss.audio.recording import SAMPLE_RATE, AudioError, Recording
+from isogloss.audio.copies import Source, open_source
+from isogloss.audio.recording import SAMPLE_RATE, Recording
 from isogloss.data.datadir import DataDir
-from isogloss.runtime.machine import core_count
+from isogloss.errors import AudioError
 
 # The wav2vec2 family's receptive field, and Whisper's window.
 SHORTEST_SAMPLES = 400
-# Kaldi's extract-segments clips a smaller overrun and refuses a larger one.
-_LONGEST_OVERRUN = 0.5
 
 
 class AudioSegment(NamedTuple):
@@ -48,46 +43,6 @@ class AudioSegment(NamedTuple):
         step = seconds or self.seconds / parts
         edges = [self.start + index * step for index in range(parts + 1)]
         return [self._replace(start=edges[index], end=edges[index + 1]) for index in range(parts)]
-
-
-class Header(NamedTuple):
-    duration: float
-    rate: int
-
-
-@dataclass
-class Survey:
-    segments: dict[str, AudioSegment] = field(default_factory=dict)
-    dropped: dict[str, str] = field(default_factory=dict)
-    headers: dict[str, Header] = field(default_factory=dict)
-    """By recording."""
-
-
-def survey(data: DataDir, copies: Path | None = None) -> Survey:
-    """Open each recording once, to give every utterance its true times or a reason for leaving it out."""
-    channels: dict[str, set[int | None]] = {recording: set() for recording in data["wav.scp"]}
-    for row in (rows := list(map(data.segment, data.utterances))):
-        channels[row.recording].add(row.channel)
-    with ThreadPoolExecutor(core_count()) as pool:
-        opened = dict(
-            zip(channels, pool.map(partial(_header, copies), data["wav.scp"].values(), channels.values()), strict=True)
-        )
-    found = Survey(headers={name: header for name, header in opened.items() if isinstance(header, Header)})
-    for utterance, (recording, start, end, channel) in zip(data.utterances, rows, strict=True):
-        header = opened[recording]
-        if isinstance(header, str):
-            found.dropped[utterance] = header
-            continue
-        segment = AudioSegment(
-            data["wav.scp"][recording], start, min(end or header.duration, header.duration), channel, copies=copies
-        )
-        if (end or 0) > header.duration + _LONGEST_OVERRUN or start >= header.duration:
-            found.dropped[utterance] = f"it lies past the end of {recording}, which lasts {header.duration:.2f} s"
-        elif reason := too_short(segment.seconds):
-            found.dropped[utterance] = reason
-        else:
-            found.segments[utterance] = segment
-    return found
 
 
 def known_segments(data: DataDir, copies: Path | None = None) -> dict[str, AudioSegment]:
@@ -156,17 +111,3 @@ class SegmentReader:
             except AudioError as error:
                 clips[segment] = str(error)
         return [clips[segment] for segment in segments]
-
-
-def _header(copies: Path | None, location: str, channels: Iterable[int | None]) -> Header | str:
-    try:
-        with Recording(location) as recording:
-            # A cut-off MP3 or FLAC keeps its header, and shows only at the end.
-            recording.read(max(recording.duration - 0.25, 0), recording.duration)
-            # A command has already done all its work.
-            for channel in channels if recording.is_command else ():
-                if copy := Source(location, channel, copies).copy:
-                    keep(recording, channel, copy)
-            return Header(recording.duration, recording.rate)
-    except AudioError as error:
-        return str(error)

@@ -12,10 +12,10 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from isogloss.audio.cleaning import Band, band_of
-from isogloss.audio.recording import AudioError
 from isogloss.audio.segments import AudioSegment, SegmentReader
 from isogloss.audio.sound import Passage, Sound, measure, passages_of
 from isogloss.data.datadir import SOUNDS_FILE
+from isogloss.errors import AudioError
 from isogloss.runtime.code import code_digest
 from isogloss.runtime.digests import audio_state, digest
 from isogloss.runtime.parallel import parallel_map

@@ -4,7 +4,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from isogloss.audio.segments import AudioSegment, known_segments, survey
+from isogloss.audio.segments import AudioSegment, known_segments
+from isogloss.audio.survey import survey
 from isogloss.data.checks import load_data_dir
 from isogloss.data.datadir import DataDir, Key
 from isogloss.data.tables import Table

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from isogloss.audio.cleaning import Band
-from isogloss.audio.recording import SAMPLE_RATE, AudioError
+from isogloss.audio.recording import SAMPLE_RATE
 from isogloss.audio.segments import AudioSegment, SegmentReader
 from isogloss.audio.snippets import cleaned_snippets, cut_snippets
 from isogloss.audio.sound import Passage, measure, passages_of
@@ -17,6 +17,7 @@ from isogloss.classifier.answers import NO_SPEECH, SHORTEST_SPEECH_SECONDS, Answ
 from isogloss.classifier.model import Model
 from isogloss.confounds.results import WORDING
 from isogloss.encoders.checkpoint import find_again
+from isogloss.errors import AudioError
 
 _SNIPPETS_AT_ONCE = 8
 _STRANGE = "it is unlike any speech that the model was trained on: another language, say, or a very different recorder"

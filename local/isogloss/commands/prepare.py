@@ -1,7 +1,7 @@
 """Turn a corpus into checked data dirs, split by speaker and audited.
 
-The recipe's local/data.sh lists the corpus. OUT gets all, train, dev, test, dropped, excluded, audit.json and
-supports, which says what analyses it can bear.
+The recipe's local/data.sh lists the corpus. OUT gets all, train, dev, test, utterances.tsv and audit.json; dropped,
+excluded and unused.tsv for what was left out; and supports, which says what analyses it can bear.
 
 Example:
   isogloss prepare custom /data/mine data
@@ -9,6 +9,7 @@ Example:
 
 import os
 import shutil
+import tempfile
 from pathlib import Path
 
 from isogloss.corpora.recipes import STANDARD_READERS, call_script, find_recipe
@@ -40,6 +41,8 @@ class Prepare(Step):
                 self.inputs.corpus(role, folder)
         # A Kaldi data dir's audio lies elsewhere.
         self.inputs.listed_files("corpus", self.corpus / "wav.scp")
+        if isinstance(table := self.recipe_settings.get("table"), str):
+            self.inputs.file("table", self.corpus / Path(table).expanduser())
         # data.sh may be any program, so all of local/ counts, but for what only the other scripts use.
         self.inputs.consulted(self.local)
         others = sources_of([self.local / "download.sh", self.local / "fixture.py"])
@@ -53,11 +56,23 @@ class Prepare(Step):
 
         if not self.corpus.is_dir():
             raise IsoglossError(f"the corpus {self.corpus} is not a folder. Correct its path.")
-        scratch = self.output.scratch
-        shutil.rmtree(listed := scratch / "listed", ignore_errors=True)
-        listed.mkdir()
-        call_script(self.local / "data.sh", self.corpus, listed, settings=self.recipe_settings, scratch=scratch)
+        listed = self._list(scratch := self.output.scratch)
         if self.standard_corpus:
             shutil.rmtree(listed / "standard", ignore_errors=True)
             list_standard_corpus(self.standard_corpus.resolve(), listed / "standard", scratch)
         prepare_corpus(listed, staging, self.settings, self.seed, self.decoded, self.output.reusable())
+
+    def preview(self) -> None:
+        from isogloss.corpora.checking import check_listing, show, show_dropped
+
+        if self.corpus.is_dir():
+            with tempfile.TemporaryDirectory() as scratch:
+                checked = check_listing(self._list(Path(scratch)), self.settings, None, run_commands=False)
+            show(checked)
+            show_dropped(checked)
+
+    def _list(self, scratch: Path) -> Path:
+        shutil.rmtree(listed := scratch / "listed", ignore_errors=True)
+        listed.mkdir()
+        call_script(self.local / "data.sh", self.corpus, listed, settings=self.recipe_settings, scratch=scratch)
+        return listed

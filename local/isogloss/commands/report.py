@@ -42,6 +42,7 @@ class Report(Step):
         for file, what in self.lists.items():
             self.inputs.file(f"utterances {what}", file)
         self.inputs.tables("data", self.data, "audit.json", *STANDARD_FILES)
+        self.inputs.file("utterances", self.data / "utterances.tsv")
         self.inputs.file("published", self.published)
         self.examples = self.clips or (self.data / "all" if (self.data / "all").is_dir() else self.data)
         if isinstance(self.analyses["mismatch"], Path) and not self.settings.anonymous:

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from isogloss.audio.segments import known_segments, survey
+from isogloss.audio.segments import known_segments
 from isogloss.audio.sound import Sound
 from isogloss.audio.sounds import Sounds, sounds_of
+from isogloss.audio.survey import survey
 from isogloss.confounds import listeners
 from isogloss.confounds.links import find_links
 from isogloss.confounds.results import Confound

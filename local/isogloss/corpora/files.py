@@ -2,20 +2,20 @@
 
 import os
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from isogloss.audio.recording import AUDIO_SUFFIXES
-from isogloss.runtime.digests import files_under
+from isogloss.runtime.digests import files_under, without_offset
 
 # Kaldi's paths start from the recipe's folder, which holds data/train.
 _FOLDERS_UP = 3
 
 
-def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
+def files_in(folder: Path, suffixes: Collection[str] | None = None) -> list[Path]:
     """At any depth and through links, in any letter case, without hidden files or macOS's copies."""
     names = (name for name in files_under(folder) if "__MACOSX/" not in name)
-    return [folder / name for name in names if os.path.splitext(name)[1].lower() in suffixes]
+    return [folder / name for name in names if suffixes is None or os.path.splitext(name)[1].lower() in suffixes]
 
 
 def stem_of(path: Path) -> str:
@@ -29,10 +29,18 @@ def audio_by_stem(folder: Path) -> dict[str, Path]:
     return {stem_of(path): path for path in found}
 
 
+def best_formats(audio: Iterable[Path]) -> list[Path]:
+    """Files of one stem in one folder are one recording, such as a video and its sound. The best is kept."""
+    audio = list(audio)
+    ranked = sorted(audio, key=lambda path: -AUDIO_SUFFIXES.index(path.suffix.lower()))
+    best = {os.path.splitext(path)[0]: path for path in ranked}
+    return [path for path in audio if best[os.path.splitext(path)[0]] is path]
+
+
 def anchor_paths(tables: dict[str, dict[str, str]], data_dir: Path) -> None:
     """Jobs run in the workdir, so a relative path is looked for from the data dir and the folders above it."""
     for table in (tables.get(name, {}) for name in ("wav.scp", "labels.scp")):
         for key, location in table.items():
             if location and not location.startswith("/") and not location.endswith("|"):
-                places = (folder / location for folder in [data_dir, *data_dir.parents[:_FOLDERS_UP]])
-                table[key] = str(next(filter(Path.is_file, places), data_dir / location))
+                folders, file = [data_dir, *data_dir.parents[:_FOLDERS_UP]], without_offset(location)[0]
+                table[key] = str(next((one for one in folders if (one / file).is_file()), data_dir) / location)

@@ -3,15 +3,37 @@
 import re
 from collections import defaultdict
 from pathlib import Path
+from typing import NamedTuple
 
 from isogloss.audio.recording import AUDIO_SUFFIXES
 from isogloss.data.datadir import PARTIAL_FILES, STANDARD_FILES, DataDir, Key, Segment
 from isogloss.data.tables import Table, write_table
 from isogloss.errors import IsoglossError
+from isogloss.runtime.text import read_json, write_json
 
 # An utterance may lack these, and then gets an empty value. Any other table is written only if it is whole.
 _MAY_BE_EMPTY = ("text", "phones", "labels.scp", "utt2place")
 _UNWRITABLE = re.compile("[\0\n\r\ud800-\udfff]")
+SHARED_FILES = ("lexicon.txt", "questions.hed", "ivectors.ark")
+"""What a corpus may bring for all its utterances."""
+
+
+class Remarks(NamedTuple):
+    """What a recipe tells stage 1 beside the data dir."""
+
+    notes: list[str]
+    """How it read the corpus."""
+    unused: Table
+    """Files, with the reason."""
+    columns: dict[str, Table]
+    """Whatever else is known of the utterances, by column."""
+
+    @classmethod
+    def read(cls, listed: Path) -> Remarks:
+        return cls(**read_json(path)) if (path := listed / "remarks.json").exists() else cls([], {}, {})
+
+    def write(self, listed: Path) -> None:
+        write_json(listed / "remarks.json", self._asdict())
 
 
 class Listing:
@@ -21,6 +43,7 @@ class Listing:
         """Faulty utterances, with the reason."""
         self.excluded: Table = {}
         """Those that the settings leave out."""
+        self.notes, self.unused, self.columns = Remarks([], {}, {})
 
     def add(
         self,
@@ -55,8 +78,11 @@ class Listing:
     def write(self, out: Path, if_empty: str) -> None:
         """`if_empty` is the error for a corpus without utterances."""
         if not self.tables["utt2spk"]:
-            reasons = [f"{name}: {reason}" for name, reason in (self.excluded | self.dropped).items()]
-            raise IsoglossError("\n".join([if_empty, *reasons[:3]]))
+            tables = {name: why for name, why in self.unused.items() if not name.lower().endswith(AUDIO_SUFFIXES)}
+            reasons = [
+                f"{name}: {why}" for part in (tables, self.dropped, self.excluded) for name, why in [*part.items()][:3]
+            ]
+            raise IsoglossError("\n".join([if_empty, *reasons]))
         data = DataDir(dict(self.tables))
         if all(value == f"{name} 0 -1" for name, value in self.tables.get("segments", {}).items()):
             data.tables.pop("segments", None)
@@ -73,5 +99,6 @@ class Listing:
         data.write(out)
         for name, table in {"dropped": self.dropped, "excluded": self.excluded}.items():
             write_table(out / name, table)
+        Remarks(self.notes, self.unused, self.columns).write(out)
         if "wav.scp" not in data:
             (out / "no_audio").touch()

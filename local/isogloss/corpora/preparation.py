@@ -5,33 +5,33 @@ import shutil
 from pathlib import Path
 
 from isogloss.audio.copies import Source, forget_all_but
-from isogloss.audio.segments import Survey, known_segments, survey
+from isogloss.audio.segments import known_segments
 from isogloss.audio.sounds import common_band, sounds_of, write_sounds
 from isogloss.confounds.checks import control_checks, link_checks
 from isogloss.confounds.controls import Controls
 from isogloss.confounds.links import find_links
 from isogloss.confounds.support import supported_analyses
+from isogloss.corpora.checking import check_listing, show
+from isogloss.corpora.columns import column_checks, write_utterances
+from isogloss.corpora.listing import SHARED_FILES
 from isogloss.corpora.settings import DataSettings
 from isogloss.data.audit import Audit, audit
-from isogloss.data.checks import load_data_dir
-from isogloss.data.datadir import DataDir, format_seconds
 from isogloss.data.dropped import record_dropped
+from isogloss.data.sheets import write_sheet
 from isogloss.data.splits import leaks_in_given_split, split_corpus
 from isogloss.data.tables import read_table, write_table
-from isogloss.runtime.text import write_json
+from isogloss.runtime.text import write_json, write_lines
 
-SHARED_FILES = ("lexicon.txt", "questions.hed", "ivectors.ark")
-"""What a corpus may bring for all its utterances."""
 log = logging.getLogger(__name__)
 
 
 def prepare_corpus(
     listed: Path, out: Path, settings: DataSettings, seed: int, copies: Path | None, earlier: Path | None = None
 ) -> None:
-    """Writes out/{all,train,dev,test,dropped,excluded,audit.json,supports}. `earlier` is an `out` that may spare work.
+    """Writes the data dirs, the audit, and what was left out. `earlier` is an `out` that may spare work.
 
     `listed` may name utterances that it lacks: in `dropped` if they are faulty, in `excluded` if by choice. It may
-    also hold the SHARED_FILES, a names.tsv, a second listing in standard/, and an empty file `no_audio` in place of
+    also hold the SHARED_FILES, a names.tsv, a remarks.json, a second listing in standard/, and an empty file `no_audio` in place of
     wav.scp.
     """
     findings, sources = _prepare(listed, out, settings, seed, copies, earlier)
@@ -54,15 +54,12 @@ def prepare_corpus(
 def _prepare(
     listed: Path, out: Path, settings: DataSettings, seed: int, copies: Path | None, earlier: Path | None
 ) -> tuple[Audit, set[Source]]:
-    has_audio = not (listed / "no_audio").exists()
-    data = load_data_dir(listed, needed=["wav.scp"] * has_audio + ["utt2spk", "utt2lang"])
-    unlisted, excluded = (read_table(listed / n) if (listed / n).exists() else {} for n in ("dropped", "excluded"))
-    if excluded:
-        log.warning("The recipe's settings exclude %d utterances; the file `excluded` lists them", len(excluded))
-    found = survey(data, copies) if has_audio else Survey()
-    dropped = unlisted | found.dropped
-    record_dropped(out / "dropped", dropped, len(unlisted) + len(data.utterances), settings.max_failed)
-    data = _with_true_times(data.subset(found.segments), found) if has_audio else data
+    data, found, dropped, excluded, remarks = checked = check_listing(listed, settings, copies)
+    show(checked)
+    write_lines(out / "understood.txt", remarks.notes)
+    write_sheet(out / "unused.tsv", ("file", "reason"), sorted(remarks.unused.items()))
+    record_dropped(out / "dropped", dropped, len(dropped) + len(data.utterances), settings.max_failed)
+    has_audio = "wav.scp" in data
     sounds = sounds_of(known_segments(data, copies), earlier and earlier / "all") if has_audio else {}
     links = find_links(data, sounds, settings.match_voices)
     if voices := links.utt2voice(data["utt2spk"]):
@@ -78,15 +75,7 @@ def _prepare(
     rates = {recording: header.rate for recording, header in found.headers.items()}
     findings = audit(data, splits, rates, settings.few_speakers)
     findings["checks"] += [*(link_checks(links) if has_audio else ()), *control_checks(Controls.of(data, sounds))]
+    findings["checks"] += column_checks(data, remarks.columns)
+    write_utterances(out / "utterances.tsv", data, splits, remarks.columns)
     write_json(out / "audit.json", findings)
     return findings, {segment.source for segment in found.segments.values()}
-
-
-def _with_true_times(data: DataDir, found: Survey) -> DataDir:
-    data.tables["utt2dur"] = {name: format_seconds(segment.seconds) for name, segment in found.segments.items()}
-    data.tables["reco2dur"] = {name: format_seconds(found.headers[name].duration) for name in data["wav.scp"]}
-    if "segments" in data:
-        data.tables["segments"] = {
-            name: str(data.segment(name)._replace(end=segment.end)) for name, segment in found.segments.items()
-        }
-    return data

@@ -1,5 +1,7 @@
 """conf/data.yaml"""
 
+from typing import Literal
+
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
 from isogloss.settings import Fraction, Section
@@ -15,4 +17,5 @@ class DataSettings(Section):
     splits: SplitShares
     few_speakers: PositiveInt
     match_voices: bool
+    channel: Literal["left", "right"] | None
     max_failed: Fraction

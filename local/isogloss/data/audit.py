@@ -58,8 +58,8 @@ def audit(data: DataDir, splits: Mapping[str, DataDir], rates: Mapping[str, int]
     checks = [
         _speaker_counts(data, varieties, few_speakers),
         *(_shared_between_splits(splits) if splits else ()),
-        _category_check("sample rate", rate),
-        _category_check("sex", sex),
+        category_check("sample rate", rate),
+        category_check("sex", sex),
         _duration_check({cell: median(lengths) for cell, lengths in seconds.items()}),
     ]
     return {
@@ -128,7 +128,7 @@ def _shared_between_splits(splits: Mapping[str, DataDir]) -> Iterator[Check]:
             yield Check(name=f"shared {what}", warning=False, message="Not checked: the corpus has no transcripts.")
 
 
-def _category_check(name: str, value_of: Mapping[Cell, str]) -> Check:
+def category_check(name: str, value_of: Mapping[Cell, str]) -> Check:
     if not value_of:
         return Check(name=name, warning=False, message=f"Not checked: the corpus does not give {name}.")
     found = stats.contingency.crosstab([variety for variety, _ in value_of], list(value_of.values()))

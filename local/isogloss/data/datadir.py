@@ -22,7 +22,7 @@ class Key(StrEnum):
 _UTTERANCE_FILES = (
     *("utt2spk", "segments", "text", "utt2lang", "utt2dur", "utt2uniq", "utt2num_frames", "utt2speech"),
     *("phones", "labels.scp", "utt2accent", "utt2split", "utt2source", "utt2place", "feats.scp", "vad.scp"),
-    *("utt2session", "utt2voice"),
+    *("utt2session", "utt2voice", "utt2tier"),
 )
 STANDARD_FILES: dict[str, Key] = {
     **dict.fromkeys(_UTTERANCE_FILES, Key.UTTERANCE),
@@ -30,7 +30,7 @@ STANDARD_FILES: dict[str, Key] = {
     **dict.fromkeys(("wav.scp", "reco2dur", "reco2file_and_channel"), Key.RECORDING),
     "lang2group": Key.VARIETY,
 }
-PARTIAL_FILES = ("spk2sex", "spk2age", "utt2session", "utt2voice")
+PARTIAL_FILES = ("spk2sex", "spk2age", "utt2session", "utt2voice", "utt2tier")
 """These have lines only where something is known. Kaldi's spk2gender must have all."""
 SOUNDS_FILE = "sounds.safetensors"
 """What stage 1 measured in the audio of data/all."""
@@ -43,7 +43,7 @@ class Segment(NamedTuple):
     end: float | None = None
     """None runs to the end of the recording."""
     channel: int | None = None
-    """None mixes all channels."""
+    """From 0. None mixes the channels, as far as that is safe."""
 
     @classmethod
     def parse(cls, value: str) -> Segment:

@@ -1,44 +1,59 @@
-"""The time-aligned tiers of Praat files."""
+"""The time-aligned tiers of an annotation, and writing them for Praat."""
 
+import bisect
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from praatio import textgrid
-from praatio.utilities.errors import PraatioException
-
 from isogloss.data.ctm import Mark
-from isogloss.errors import IsoglossError
-
-PHONE_TIER = re.compile(r"(^|\W|_)(phon(e|eme)?s?|segments?|mau)$", re.IGNORECASE)
-WORD_TIER = re.compile(r"(^|\W|_)(words?|ort-mau)$", re.IGNORECASE)
 
 
 class Tier(NamedTuple):
     name: str
     marks: list[Mark]
-    """Those with a label."""
+    """In order of time. In a TextGrid, those with a label."""
     participant: str = ""
-    dependent: bool = False
-    """In ELAN, whether it annotates another tier."""
+    parent: str = ""
+    """In ELAN, the tier that it annotates."""
+    kind: str = ""
+    """ELAN's linguistic type."""
+    has_points: bool = False
+    has_own_times: bool = True
+    """False if its annotations borrow their parent's times, or share them."""
+    untimed: Sequence[str] = ()
+    """The texts of annotations that have no place in time."""
+
+    def within(self, start: float, end: float | None) -> list[Mark]:
+        """The marks whose middle lies there."""
+        first, last = (bisect.bisect_left(self.marks, time, key=_middle) for time in (start, end or float("inf")))
+        return self.marks[first:last]
 
 
-def read_textgrid(path: Path) -> list[Tier]:
-    try:
-        grid = textgrid.openTextgrid(str(path), False, reportingMode="silence", duplicateNamesMode="rename")
-    except (PraatioException, ValueError, IndexError, KeyError) as error:
-        raise IsoglossError(f"{path}: not a TextGrid in UTF-8 or UTF-16. Save it from Praat as a text file.") from error
-    return [
-        Tier(one.name, [Mark(label.strip(), start, end) for start, end, label in one.entries if label.strip()])
-        for one in grid.tiers
-        if isinstance(one, textgrid.IntervalTier)
-    ]
+def _middle(mark: Mark) -> float:
+    return (mark.start + mark.end) / 2
+
+
+def in_order(marks: Sequence[Mark]) -> list[Mark]:
+    return sorted(marks, key=_middle)
+
+
+def with_distinct_names(tiers: Sequence[Tier]) -> list[Tier]:
+    """A second tier of one name is numbered. The marks are put in order."""
+    seen, renamed = Counter[str](), []
+    for tier in tiers:
+        name = " ".join(tier.name.split()) or "tier"
+        seen[name] += 1
+        renamed.append(tier._replace(name=name + f" {seen[name]}" * (seen[name] > 1), marks=in_order(tier.marks)))
+    return renamed
 
 
 def write_textgrid(folder: Path, recording: str, tiers: Mapping[str, Sequence[Mark]], seconds: float) -> None:
     """The file is named after the recording. The marks of a tier may not overlap."""
+    from praatio import textgrid
+
     end = max([seconds, *(mark.end for marks in tiers.values() for mark in marks)])
     grid = textgrid.Textgrid(0, end)
     for name, marks in tiers.items():

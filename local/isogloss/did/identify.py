@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from scipy.special import softmax
 
-from isogloss.audio.recording import SAMPLE_RATE, AudioError
+from isogloss.audio.recording import SAMPLE_RATE
 from isogloss.audio.segments import AudioSegment, SegmentReader
 from isogloss.audio.voice_activity import FRAME, speech_frames
 from isogloss.classifier.answers import NO_SPEECH, SHORTEST_SPEECH_SECONDS, Answer, Evidence
@@ -15,6 +15,7 @@ from isogloss.did.features.spectra import Features
 from isogloss.did.model import Description
 from isogloss.did.settings import NetworkShape
 from isogloss.did.system_table import SYSTEMS
+from isogloss.errors import AudioError
 
 # These systems hear the pauses too, and the detector takes a little of some tones for speech.
 _LEAST_SPEECH_SHARE = 0.15

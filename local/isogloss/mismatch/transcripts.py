@@ -80,7 +80,7 @@ class Transcripts:
         for utterance in data.utterances:
             runs = itertools.groupby(tables[0].get(utterance, "").split(), _WORD_BREAKS.__contains__)
             words, spellings = [[tuple(run)] for is_break, run in runs if not is_break], text.get(utterance, "").split()
-            variants = [lexicon.get(spelling, [()]) for spelling in spellings] if lexicon else []
+            variants = [lexicon.get(one) or lexicon.get(one.lower(), [()]) for one in spellings] if lexicon else []
             if variants and _first_pronunciations(variants) == _first_pronunciations(words):
                 words = variants
             builder.add(utterance, spellings if len(spellings) == len(words) else [], words)

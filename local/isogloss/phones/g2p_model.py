@@ -8,7 +8,7 @@ import shutil
 import tempfile
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Container, Iterable
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -29,14 +29,14 @@ _RAREST_SCRIPT = 0.01
 log = logging.getLogger(__name__)
 
 
-def is_spelt_out(word: str) -> bool:
-    """Digits and symbols do not say how they were read."""
-    return all(unicodedata.category(letter)[0] in "LM" or letter in "'-\u200c\u200d" for letter in word)
+def is_spelt_out(word: str, marks: Container[str] = ()) -> bool:
+    """Digits and symbols do not say how they were read, unless they are `marks` that serve as letters."""
+    return all(unicodedata.category(one)[0] in "LM" or one in "'-\u200c\u200d" or one in marks for one in word)
 
 
-def training_entries(lexicon: Lexicon) -> Lexicon:
+def training_entries(lexicon: Lexicon, marks: Container[str] = ()) -> Lexicon:
     """Hangul becomes jamo. A few words in a foreign script would teach the model to guess at it."""
-    entries = {to_jamo(word): variants for word, variants in lexicon.items() if is_spelt_out(word)}
+    entries = {to_jamo(word): variants for word, variants in lexicon.items() if is_spelt_out(word, marks)}
     scripts = Counter(script for word in entries for script in _scripts(word))
     native = {script for script, count in scripts.items() if count >= _RAREST_SCRIPT * len(entries)}
     return {word: variants for word, variants in entries.items() if _scripts(word) <= native}

@@ -10,7 +10,7 @@ from isogloss.data.dropped import record_dropped
 from isogloss.data.tables import Table, write_table
 from isogloss.errors import IsoglossError
 from isogloss.phones.pronouncer import Pronouncer
-from isogloss.runtime.text import read_text
+from isogloss.runtime.text import read_saved_text
 
 
 def transcribe_data_dir(path: Path, pronouncer: Pronouncer, out: Path) -> None:
@@ -22,7 +22,7 @@ def transcribe_data_dir(path: Path, pronouncer: Pronouncer, out: Path) -> None:
 
 def transcribe_word_list(path: Path, pronouncer: Pronouncer, out: Path) -> None:
     """Each line is its own key, with _ for any space."""
-    entries = {"_".join(words): line for line in read_text(path).split("\n") if (words := line.split())}
+    entries = {"_".join(words): line for line in read_saved_text(path).text.split("\n") if (words := line.split())}
     if not entries:
         raise IsoglossError(f"{path}:1: no words. Write one on each line.")
     write_table(out / "phones", _transcribe(entries, pronouncer, out)[1])

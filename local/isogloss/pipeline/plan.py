@@ -39,6 +39,8 @@ class Plan:
                 if not (reason := line.why_due()) and due:
                     waits = " or ".join(source.name for source in self._sources(line) if source in due)
                     reason = waits and f"if the output of {waits} changes"
+                for step in line.steps if not any(source in due for source in self._sources(line)) else ():
+                    step.preview()
                 due += [line] * bool(reason)
                 yield f"{line}: would run ({reason})" if reason else f"{line}: up to date"
 

@@ -42,6 +42,9 @@ class _Logs:
                     self._shown.add(line)
                     self.close()
                     print(line, file=sys.stderr)
+                elif line.startswith("NOTE: "):
+                    self.close()
+                    print(" ", line.removeprefix("NOTE: "), file=sys.stderr)
 
     def explain_failure(self) -> None:
         """A script that is not ours may fail without an ERROR line."""

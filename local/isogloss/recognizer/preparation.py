@@ -45,7 +45,12 @@ def prepare_sets(data: Path, out: Path, g2p: G2pSettings, training: SetSettings 
     results: SetResults = {
         "format_version": FORMAT_VERSION,
         "reference_from_standard_corpus": borrowed,
-        "words": {"known": len(found.lexicon), "by_g2p": len(found.guessed), "unknown": len(found.unknown)},
+        "words": {
+            "known": len(found.lexicon),
+            "by_g2p": len(found.guessed),
+            "unknown": len(found.unknown),
+            "lacking": found.lacking(counts),
+        },
         "sets": {name: len(part.utterances) for name, part in roles.sets.items()},
         "left_out": Counter(f"{key.split('/')[0]}: {why.split(':')[0]}" for key, why in roles.left_out.items()),
     }

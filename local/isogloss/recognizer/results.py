@@ -2,6 +2,7 @@
 
 from typing import NotRequired, TypedDict
 
+from isogloss.phones.results import Lacking
 from isogloss.stats.intervals import Estimate
 
 FORMAT_VERSION = 1
@@ -11,6 +12,7 @@ class WordCounts(TypedDict):
     known: int
     by_g2p: int
     unknown: int
+    lacking: NotRequired[Lacking]
 
 
 class SetResults(TypedDict):

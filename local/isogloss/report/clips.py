@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from isogloss.audio.recording import SAMPLE_RATE, AudioError
+from isogloss.audio.recording import SAMPLE_RATE
 from isogloss.audio.segments import SegmentReader
 from isogloss.audio.utterances import load_utterances
+from isogloss.errors import AudioError
 from isogloss.mismatch.results import FindingRow
 
 # CTC's times are rough, and a word cut too closely is hard to follow.

@@ -1,5 +1,6 @@
 """report.html, RESULTS.md, results.json, and the exports."""
 
+import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, cast
@@ -69,6 +70,8 @@ def write_report(sources: Sources, out: Path, title: str, synthetic: bool, setti
     write_text(out / "report.html", to_html(title, [*notice, *blocks]))
     write_text(out / "RESULTS.md", to_markdown(title, blocks))
     write_exports(out, blocks, settings.figures)
+    if not settings.anonymous and (utterances := sources.data / "utterances.tsv").exists():
+        shutil.copyfile(utterances, out / "tables" / utterances.name)
 
 
 def _versions(records: list[Provenance]) -> Iterator[Block]:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -26,10 +27,16 @@ def audio_state(locations: Iterable[str]) -> str:
 
     def files(location: str) -> list[str]:
         if not location.endswith("|"):
-            return [location]
+            return [without_offset(location)[0]]
         return [name for word in location.split() if Path(name := word.strip("'\"|")).suffix]
 
     return digest([size_and_time(name) for location in locations for name in files(location)])
+
+
+def without_offset(location: str) -> tuple[str, int | None]:
+    """Kaldi's `file:123` is the entry that starts at that byte."""
+    found = re.fullmatch(r"(.+):([0-9]{1,15})", location)
+    return (found[1], int(found[2])) if found else (location, None)
 
 
 def size_and_time(path: str | Path) -> list[int] | None:

@@ -1,13 +1,34 @@
-"""Reading and writing text files. Everything is UTF-8, whatever the locale."""
+"""Reading and writing text files. What isogloss writes is UTF-8, whatever the locale."""
 
+import io
 import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 from xml.etree import ElementTree
 
 from isogloss.errors import IsoglossError
+
+# Other code pages are left out: a table of names is too little to tell them from Western Europe's.
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252"
+
+
+class SavedText(NamedTuple):
+    text: str
+    encoding: str
+
+
+def read_saved_text(path: Path) -> SavedText:
+    """A file that a spreadsheet, Notepad or Praat saved, in whichever encoding."""
+    import chardet
+
+    content = path.read_bytes()
+    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS.split())["encoding"]
+    try:
+        return SavedText(io.TextIOWrapper(io.BytesIO(content), found or "utf-8").read(), found or "utf-8")
+    except UnicodeError as error:
+        raise IsoglossError(f"{path}:1: not text in a known encoding. Save it as a text file in UTF-8.") from error
 
 
 def read_text(path: Path) -> str:

@@ -76,6 +76,9 @@ class Step(ABC):
     def write(self, staging: Path) -> None:
         """Once every job has computed, write the files. They are then moved into `out`."""
 
+    def preview(self) -> None:  # noqa: B027
+        """For a dry run: log what it would make of its input, and write nothing."""
+
     def setting[T](self, key: str, kind: type[T], unused: Collection[str] = ()) -> T:
         """A section or one setting, which the stamp then records."""
         value = self.conf.get(key, kind)

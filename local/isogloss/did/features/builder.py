@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from isogloss.audio.recording import AudioError
 from isogloss.audio.segments import AudioSegment, SegmentReader
 from isogloss.audio.utterances import Utterances
 from isogloss.data.dropped import record_dropped
@@ -16,7 +15,7 @@ from isogloss.data.sharded_arks import Outcomes, ShardedArks
 from isogloss.data.tables import write_table
 from isogloss.did.features.settings import FeatureSettings
 from isogloss.did.features.spectra import Features
-from isogloss.errors import IsoglossError
+from isogloss.errors import AudioError, IsoglossError
 from isogloss.runtime.jobs import Job
 from isogloss.runtime.parallel import parallel_map
 from isogloss.runtime.text import write_json

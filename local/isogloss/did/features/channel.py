@@ -8,12 +8,13 @@ import numpy as np
 import soundfile
 from scipy import signal
 
-from isogloss.audio.recording import SAMPLE_RATE, AudioError
+from isogloss.audio.recording import SAMPLE_RATE
 from isogloss.audio.segments import SegmentReader
 from isogloss.audio.utterances import Utterances
 from isogloss.data.datadir import DataDir, format_seconds
 from isogloss.data.dropped import record_dropped, separate_failures
 from isogloss.did.features.settings import ChannelSettings
+from isogloss.errors import AudioError
 from isogloss.runtime.parallel import parallel_map
 
 _MU, _LEVELS = 255, 127

@@ -6,8 +6,9 @@ import numpy as np
 from numba import njit
 from scipy import fft
 
-from isogloss.audio.recording import SAMPLE_RATE, AudioError
+from isogloss.audio.recording import SAMPLE_RATE
 from isogloss.did.features.settings import FeatureSettings, MelBands
+from isogloss.errors import AudioError
 
 # One segment of the FHVAE.
 FEWEST_FRAMES = 20

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from isogloss.confounds.results import WORDING
 from isogloss.mismatch import results as records
 from isogloss.mismatch.results import DefaultResults, FindingRow, MismatchResults, PairRate, PaperResults
+from isogloss.phones.results import in_words as lack_in_words
 from isogloss.recognizer.results import RecognitionResults, SetResults
 from isogloss.report.document import Block, Example, Figure, Heading, Paragraph, Spoken, Table, matrix_figure
 from isogloss.report.figures import mismatch as figures
@@ -145,6 +146,8 @@ def _recognizer(recognizer: RecognitionResults, g2p: SetResults) -> Iterator[Blo
         f"{words['by_g2p']:,} were pronounced by G2P and {words['unknown']:,} have no phones. "
         f"Utterances: {', '.join(f'{name} {count:,}' for name, count in g2p['sets'].items())}."
     )
+    if lacking := words.get("lacking"):
+        yield Paragraph(lack_in_words(lacking))
     if g2p["left_out"]:
         yield Table(("left out (exp/g2p/left_out)", "utterances"), list(g2p["left_out"].items()))
     if not (test := recognizer.get("test")):
