@@ -110,6 +110,7 @@ def write_audio(path, samples, rate=RATE, **options):
 def write_files(folder, files):
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(text.encode())
     return folder
 

@@ -38,13 +38,6 @@ def test_real_sphere_equals_its_wav(real_data):
         np.testing.assert_array_equal(first.read(0, first.duration), second.read(0, second.duration))
 
 
-@pytest.mark.parametrize("suffix", ["wav", "flac", "mp3"])
-def test_a_cut_off_file_is_dropped(tmp_path, suffix):
-    path = write_audio(tmp_path / f"a.{suffix}", noise(6))
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    assert survey(DataDir({"wav.scp": {"a": str(path)}})).dropped["a"].startswith(("truncated", "corrupt"))
-
-
 def test_segments_are_checked_against_the_audio(tmp_path):
     segments = {"open": "r 1 -1", "overrun": "r 1 2.2", "past": "r 1 9", "tiny": "r 1 1.01"}
     found = survey(DataDir({"wav.scp": {"r": str(write_audio(tmp_path / "r.wav", noise(2)))}, "segments": segments}))

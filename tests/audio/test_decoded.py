@@ -24,12 +24,14 @@ def read(path, *times):
 @pytest.mark.parametrize(("suffix", "rate"), [("wav", 8000), ("flac", 44100), ("mp3", 48000), ("ogg", RATE)])
 def test_a_copy_is_the_whole_file_resampled(copies, tmp_path, monkeypatch, suffix, rate):
     monkeypatch.setattr("isogloss.audio.recording._BLOCK_SECONDS", 1)
-    path = write_audio(tmp_path / f"a.{suffix}", np.stack([noise(3.3, 0, rate), noise(3.3, 1, rate)], 1), rate)
+    path = write_audio(
+        tmp_path / f"a.{suffix}", np.stack([first := noise(3.3, 0, rate), first + noise(3.3, 1, rate) / 5], 1), rate
+    )
     whole = soxr.resample(soundfile.read(path, dtype="float32")[0], rate, RATE)
     for channel, expected in {None: whole.mean(1), 1: whole[:, 1]}.items():
         np.testing.assert_allclose(read(path, 0.5, 3.3, channel), expected[RATE // 2 : round(3.3 * RATE)], atol=1e-5)
     assert len(copies()) == 2
-    assert read(path, 0, 1, 2) == "it has no channel 2"
+    assert read(path, 0, 1, 2) == "it has no channel 2, counting from 0"
 
 
 def test_what_is_cheap_to_read_is_not_copied(copies, tmp_path):

@@ -1,16 +1,15 @@
+import json
 import unicodedata
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from praatio import textgrid
 
-from helpers import isogloss, noise, recipe_script, results, table, write_audio, write_files
-from isogloss.data.checks import load_data_dir
+from fieldwork import listed, remarks, said, textgrid
+from helpers import isogloss, noise, results, table, talk, write_audio, write_files
 from isogloss.data.labels import safe_ids
 from isogloss.errors import IsoglossError
-
-custom = recipe_script("custom")
 
 CLEAN = "file,speaker,variety,start,end\nwav/a.wav,Ann,North East,0.5,1.25\nwav/é.wav,Bo,South,,\n"
 ELAN = """<ANNOTATION_DOCUMENT><HEADER><MEDIA_DESCRIPTOR MEDIA_URL="file:///x/a.mp4" MIME_TYPE="video/mp4"/>
@@ -31,18 +30,6 @@ def corpus(tmp_path):
     for name in ("a", unicodedata.normalize("NFD", "é")):
         write_audio(tmp_path / "corpus" / "wav" / f"{name}.wav", noise(2))
     return tmp_path / "corpus"
-
-
-def listed(corpus, files=None, tiers=()):
-    custom.prepare(write_files(corpus, files or {}), out := corpus.with_name("out"), custom.Settings(tiers=list(tiers)))
-    return load_data_dir(out, ("wav.scp", "utt2spk", "utt2lang"))
-
-
-def write_grid(path, tiers):
-    grid = textgrid.Textgrid()
-    for name, entries in tiers.items():
-        grid.addTier(textgrid.IntervalTier(name, entries, 0, 2))
-    grid.save(str(path), "short_textgrid", includeBlankSpaces=True)
 
 
 @pytest.mark.parametrize(
@@ -66,10 +53,10 @@ def test_saved_forms_of_a_table_give_one_data_dir(corpus, text):
     ("rows", "message"),
     [
         ('a.wav,Ann,n,"1,250","2,500"', r"csv:2: 1,250 may hold a decimal comma"),
-        ("a.wav,Ann,n,1:30,2:00", r"csv:2: '1:30' is no time"),
+        ("a.wav,Ann,n,1:30,2:00", r"csv:2: '1:30' may be minutes and seconds"),
         ("a.wav,Ann,n,n/a,1", r"csv:2: it has an end but no start"),
         ("a.wav,Ann,n,2,1", r"csv:2: it ends at 1 s"),
-        ("a.wav,Ann,n,,\na.wav,Ann,s,,", r"csv:3: .* differs from that at .*csv:2"),
+        ("a.wav,Ann,n,,\na.wav,Bo,s,,", r"csv:3: .* differs from that at .*csv:2"),
         ("a.wav,Ann,n,0,5,1,5", r"csv:2: 7 cells"),
     ],
 )
@@ -79,10 +66,10 @@ def test_an_unclear_row_is_named(corpus, rows, message):
 
 
 def test_every_row_and_file_is_accounted_for(corpus):
-    data = listed(corpus, {"metadata.csv": "file,variety\na.wav,NA\ngone.wav,x\né.wav,\n"})
+    data = listed(corpus, {"metadata.csv": "file,variety\na.wav,Na\ngone.wav,x\né.wav,\n"})
     assert data["utt2lang"] == {"wav_a_wav": "na"} and not data.has_speaker_labels
     out = corpus.with_name("out")
-    assert (list(table(out / "dropped")), list(table(out / "excluded"))) == (["line_3", "line_4"], ["wav_é_wav"])
+    assert (list(table(out / "dropped")), list(table(out / "excluded"))) == (["line_3"], ["wav_é_wav-line_4"])
 
 
 @given(st.lists(st.text(max_size=6), max_size=8))
@@ -97,22 +84,10 @@ def test_only_case_spacing_and_form_make_two_labels_one():
     assert sorted(set(ids.values())) == ["c", "c_2", "north", "경상_도"]
 
 
-def test_textgrid_tiers_become_their_speakers_segments(corpus):
-    write_grid(corpus / "wav" / "a.TextGrid", {"Ann": [(0, 1, "hello")], "Bo": [(1, 2, "hi")], "me": [(0, 2, "hm")]})
-    data = listed(corpus, {"metadata.csv": "file,speaker,variety\na.wav,Ann,n\na.wav,Bo,s\n"})
-    assert [[data[name][u] for name in ("utt2spk", "utt2lang", "text", "segments")] for u in data.utterances] == [
-        ["ann", "n", "hello", "wav_a_wav 0 1"],
-        ["bo", "s", "hi", "wav_a_wav 1 2"],
-    ]
-    assert "wav_a_wav-me" in table(corpus.with_name("out") / "excluded")
-    with pytest.raises(IsoglossError, match=r"set corpus\.tiers to some of: Ann, Bo, me"):
-        listed(corpus, {"metadata.csv": "file,speaker,variety\na.wav,Cy,n\n"})
-
-
-def test_elan_leaves_out_the_interviewer_and_can_take_a_dependent_tier(corpus):
+def test_elan_leaves_out_the_interviewer_and_counts_from_the_audios_origin(corpus):
     write_files(corpus / "wav", {"a.eaf": ELAN})
-    for tiers, text in {(): "story.1", ("TX@*",): "we rowed"}.items():
-        data = listed(corpus, {"metadata.csv": "file,speaker,variety\na.wav,ann,n\n"}, tiers)
+    for tiers, text in {(): "we rowed", ("REF@A",): "story.1"}.items():
+        data = listed(corpus, {"metadata.csv": "file,speaker,variety\na.wav,ann,n\n"}, tiers=tiers)
         assert (list(data["segments"].values()), list(data["text"].values())) == (["wav_a_wav 0.1 0.9"], [text])
 
 
@@ -121,8 +96,8 @@ def test_files_beside_the_audio_give_transcripts_and_phone_times(tmp_path):
     for place in ("train/n/ann/a", "train/n/ann/b", "test/s/bo/c"):
         write_audio(corpus / "audio" / f"{place}.wav", noise(2))
     write_files(corpus / "audio/train/n/ann", {"a.lab": "\ufeff1 2 buckle my\r\nshoe\r\n", "b.lab": "0 5000000 m\n"})
-    write_grid(corpus / "audio/test/s/bo/c.TextGrid", {"words": [(0, 1, "no"), (1, 2, "go")], "phones": [(0, 1, "n")]})
-    data = listed(corpus)
+    grid = textgrid({"words": [(0, 1, "no"), (1, 2, "go")], "phones": [(0, 1, "n")]})
+    data = listed(corpus, {"audio/test/s/bo/c.TextGrid": grid})
     assert [data["text"][u] for u in data.utterances] == ["1 2 buckle my shoe", "", "no go"]
     assert [data["labels.scp"][u][-5:] for u in data.utterances] == ["", "b.lab", "tGrid"]
     assert list(data["utt2split"].values()) == ["train", "train", "test"]
@@ -163,3 +138,64 @@ def test_coordinates_take_a_decimal_comma_and_must_be_on_earth(corpus):
     assert list(data["utt2place"].values()) == ["45.5 -3", ""]
     with pytest.raises(IsoglossError, match="csv:2: '120 45' is no place"):
         listed(corpus, {"metadata.csv": "file,variety,latitude,longitude\na,n,120,45\n"})
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells", "settings", "times"),
+    [
+        ("start_sample,end_sample", "8000,24000", {}, (0.5, 1.5)),
+        ("tmin,tmax", "0:00.5,1:01.5", {}, (0.5, 61.5)),
+        ("From (min),To (min)", "0.5,1", {}, (30, 60)),
+        ("offset,duration", "1,0.5", {}, (1, 1.5)),
+        ("StartTime,EndTime", "500,1500", {"time_unit": "ms"}, (0.5, 1.5)),
+        ("start,end", "0:30,1:30", {"time_unit": "mm:ss"}, (30, 90)),
+        ("from,duration", "Ried,2", {}, (0, None)),
+        ("start date,end date", "2020,2021", {}, (0, None)),
+    ],
+)
+def test_times_are_read_in_their_unit(corpus, headings, cells, settings, times):
+    data = listed(corpus, {"metadata.csv": f"file,variety,{headings}\na,n,{cells}\n"}, **settings)
+    assert said(data)[0][1:3] == times
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells", "message"),
+    [("start_frame,end_frame", "1,2", "corpus.time_unit"), ("start_ms,end_ms", "1.000,2.500", "thousands")],
+)
+def test_times_in_an_unclear_unit_are_refused(corpus, headings, cells, message):
+    with pytest.raises(IsoglossError, match=message):
+        listed(corpus, {"metadata.csv": f"file,variety,{headings}\na,n,{cells}\n"})
+
+
+def test_a_channel_column_counts_as_its_values_show(corpus):
+    def channels(*cells):
+        rows = "".join(f"a,s{n},n,{n},{n + 1},{cell}\n" for n, cell in enumerate(cells))
+        data = listed(corpus, {"metadata.csv": f"file,speaker,variety,start,end,channel\n{rows}"})
+        return [data.segment(utterance).channel for utterance in data.utterances]
+
+    assert channels("2", "1") == [None, None]
+    write_audio(corpus / "wav" / "a.wav", noise(2)[:, None] * [1, 1])
+    assert channels("2", "1") == channels("1", "0") == channels("R", "left") == [1, 0]
+    assert channels("phone", "studio") == [None, None] and "channel" in remarks(corpus).columns
+    with pytest.raises(IsoglossError, match="csv:2: channel 1 is the left in Praat"):
+        channels("1")
+
+
+def test_stage_1_says_what_it_understood_and_a_dry_run_says_the_same(tmp_path):
+    rows = ["file,speaker,variety,text,Recorder"]
+    for n in range(8):
+        write_audio(tmp_path / "corpus" / f"{n}.wav", talk(2, n))
+        rows.append(f"{n}.wav,s{n},{'ns'[n % 2]},word{n},{('=Zoom', 'Tascam')[n % 2]}")
+    (cut := tmp_path / "corpus/0.wav").write_bytes(cut.read_bytes()[:40_000])
+    write_audio(tmp_path / "corpus/1.wav", np.stack([np.pad(talk(2, 9), pad) for pad in ((0, 32000), (32000, 0))], 1))
+    corpus = write_files(tmp_path / "corpus", {"metadata.csv": "\n".join(rows), "lost.eaf": "", "memo.m4a": ""})
+    options = "run", "--recipe", "custom", "--corpus", corpus, "--workdir", (work := tmp_path / "work")
+    options += "--set", "data.channel=right", "--stop-stage", 1
+    told = isogloss(*options, "--dry-run", "true").stderr
+    assert not work.exists() and set(told.splitlines()) <= set(isogloss(*options).stderr.splitlines())
+    for words in ("variety from 'variety'", "s1 right in s1-1_wav", "Variety n: speakers 4", "lost.eaf", "memo.m4a"):
+        assert words in told
+    assert "s0-0_wav (1.25 of 2.00 s)" in told and table(work / "data/all/text")["s0-0_wav"] == ""
+    assert table(work / "data/all/segments")["s1-1_wav"] == "s1-1_wav 0 4 1"
+    checks = {one["name"]: one["warning"] for one in json.loads((work / "data/audit.json").read_text())["checks"]}
+    assert checks["column recorder"] and "\t'=Zoom\n" in (work / "data/utterances.tsv").read_text()

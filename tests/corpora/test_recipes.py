@@ -80,6 +80,13 @@ def test_common_voice_takes_speakers_of_one_accent(tmp_path):
     assert (len(data.utterances), len(set(excluded.values())), set(data["text"].values())) == (40, 3, {'"Go, he said'})
 
 
+def test_a_comma_parts_common_voices_accents_only_between_labels():
+    labels = recipe_script("common_voice")._labels
+    plate, india = "Rioplatense: Argentina, Uruguay", "India and South Asia (India,Pakistan)"
+    assert labels(plate, [plate]) == [plate] and labels("Irish, Welsh", ["Irish", "Welsh"]) == ["Irish", "Welsh"]
+    assert labels(f"{plate},{india}", []) == labels(f"{plate}|{india}", []) == [plate, india]
+
+
 def test_aihub_dialect_cuts_conversations_and_cleans_their_markup(tmp_path):
     data, dropped, excluded = listed("aihub_dialect", tmp_path)
     assert [data["text"][f"djsr1_{u}"] for u in ("1-00000", "2-00001")] == ["가꼬 왔다", ""]

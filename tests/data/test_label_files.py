@@ -101,7 +101,7 @@ def test_an_unknown_tier_is_not_guessed(tmp_path):
         ("a.lab", "0 10 a\nx^x-sil+hh=iy@x_x\n", "a.lab:2: write"),
         ("a.lab", "0.0 0.13 a\n", "a.lab:1: .*whole units"),
         ("a.PHN", "100 200 a\n0 100 b\n", "a.PHN:2: time runs backwards"),
-        ("a.TextGrid", "hello", "not a TextGrid"),
+        ("a.TextGrid", "hello", "TextGrid:1: a TextGrid needs"),
     ],
 )
 def test_a_broken_label_file_is_named(tmp_path, name, text, message):

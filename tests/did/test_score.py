@@ -2,6 +2,7 @@ import itertools
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,7 +10,7 @@ from scipy.special import logsumexp
 from sklearn.metrics import roc_curve
 
 from helpers import command, isogloss, write_files
-from isogloss.did.scores import Scores, write_scores
+from isogloss.did.scores import Scores, read_scores, write_scores
 from isogloss.did.scoring import score_file
 from isogloss.errors import IsoglossError
 from isogloss.stats.detection import Trials, likelihood_ratios
@@ -129,3 +130,12 @@ def test_every_layout_gives_the_same_figures(tmp_path, text):
 def test_faulty_scores_are_refused_with_their_line(tmp_path, text, message):
     with pytest.raises(IsoglossError, match=message):
         score(tmp_path, text)
+
+
+@pytest.mark.parametrize("options", [{}, {"sep": "\t"}, {"sep": ";"}, {"quoting": 1}, {"encoding": "utf-16"}])
+@pytest.mark.parametrize("numbered", [False, True])
+def test_scores_are_read_as_pandas_writes_them(tmp_path, options, numbered):
+    frame = pd.DataFrame({"north": [1.5, -2], "south": [0, 1e-05]}, index=["u1", "u2"])
+    (frame.reset_index() if numbered else frame).to_csv(tmp_path / "scores", **options)
+    labels, values = read_scores(tmp_path / "scores", {"u1": "north", "u2": "south"}, tmp_path / "utt2lang")
+    assert labels == ["north", "south"] and values.tolist() == frame.to_numpy().tolist()

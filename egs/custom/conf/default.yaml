@@ -2,7 +2,7 @@ title: My corpus
 access: DIR is a Kaldi data dir, audio with a table, or variety/speaker/file folders; see docs/own_corpus.md.
 analyses: [landscape, mismatch, probe, did]
 corpus:
-  # The table, from the corpus's folder. null takes one named metadata, or else the one that labels the recordings.
+  # The table, from the corpus's folder, or `folders` for none. null takes one named metadata, or else one that fits.
   table: null
   # The heading of each column, where it is not a usual one.
   columns: {file: null, variety: null, speaker: null, group: null, sex: null, age: null, session: null, split: null,

@@ -11,10 +11,12 @@ from table import TableReading, read_corpus_table
 
 from isogloss.corpora.files import best_formats
 from isogloss.data.tier_roles import name_key
-from isogloss.data.workbooks import WORKBOOK_SUFFIXES
+from isogloss.data.workbooks import WORKBOOK_SUFFIXES, read_workbook
 from isogloss.errors import IsoglossError
+from isogloss.runtime.text import read_saved_text
 
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
+_BY_FOLDERS = "folders"
 _NO_HEADER = "no header names a variety, and a file or a speaker"
 _NAME_COLUMNS = "Add or correct the header, or name the columns, as in --set corpus.columns.variety=Village."
 _CHOOSE = "corpus.table would make it the table"
@@ -22,6 +24,8 @@ _CHOOSE = "corpus.table would make it the table"
 
 def named_tables(corpus: Path, files: Sequence[Path], settings: Settings) -> list[Path]:
     """Those that are the table whatever they hold. Excel saves its Unicode text as .txt."""
+    if settings.table == _BY_FOLDERS:
+        return []
     if settings.table:
         if not (chosen := corpus / Path(settings.table).expanduser()).is_file():
             raise IsoglossError(f"corpus.table: there is no {chosen}. Give its path from the corpus's folder.")
@@ -38,7 +42,7 @@ def labelled_items(files: Sequence[Path], audio: Sequence[Path], settings: Setti
         if not readings:
             raise IsoglossError(f"{named[0]}:1: {_NO_HEADER}. {_NAME_COLUMNS}")
     else:
-        readings = list(_fitting_tables(files, audio, folders, settings, account))
+        readings = [] if settings.table else list(_fitting_tables(files, audio, folders, settings, account))
     if not readings:
         account.note(f"Layout: {folders.layout}, with no table")
         account.passed_over |= folders.strays
@@ -66,14 +70,11 @@ def _fitting_tables(
         if not (is_text or (is_near and path.suffix.lower() in TABLE_SUFFIXES)) or path.name == "lexicon.txt":
             continue
         try:
-            reading = read_corpus_table(account.corpus, path, audio, settings)
-        except IsoglossError as error:
-            # If the folders are not the varieties, their counts show it, beside this reason.
-            if not has_folders and not is_text:
-                raise
-            account.passed_over[path] = str(error).removeprefix(f"{path}").lstrip(": ")
+            (read_workbook if path.suffix.lower() in WORKBOOK_SUFFIXES else read_saved_text)(path)
+        except IsoglossError:
+            account.passed_over[path] = "it cannot be read as a table"
             continue
-        if not reading:
+        if not (reading := read_corpus_table(account.corpus, path, audio, settings)):
             account.passed_over[path] = f"{_NO_HEADER}; corpus.columns names them"
         elif reason := has_folders and _why_stray(reading, by_folder):
             account.passed_over[path] = f"{reason}; {_CHOOSE}"

@@ -29,7 +29,9 @@ _LITTER = ("*.pfsx", "thumbs.db", "desktop.ini", "readme*", "licen[sc]e*")
 
 def prepare(corpus: Path, out: Path, settings: Settings) -> None:
     """A table wins over a wav.scp beside it, so that a corpus that looks like a table cannot run commands."""
-    is_data_dir = (corpus / "wav.scp").exists() and not named_tables(corpus, list(corpus.iterdir()), settings)
+    is_data_dir = (corpus / "wav.scp").exists() and not (
+        settings.table or named_tables(corpus, [*corpus.iterdir()], settings)
+    )
     if is_data_dir and any((corpus / name).exists() for name in ("utt2lang", "utt2spk")):
         list_data_dir(corpus, out)
     else:

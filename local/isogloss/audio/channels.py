@@ -34,7 +34,9 @@ class Mixing(NamedTuple):
 def frame_levels(samples: np.ndarray, rate: int) -> np.ndarray:
     """[frames, channels] in decibels, from [samples, channels]."""
     size = max(round(FRAME_SECONDS * rate), 1)
-    frames = np.ascontiguousarray(samples.T[:, : len(samples) // size * size]).reshape(samples.shape[1], -1, size)
+    frames = np.ascontiguousarray(samples.T[:, : len(samples) // size * size]).reshape(
+        samples.shape[1], len(samples) // size, size
+    )
     return 10 * np.log10(frames.var(2).T + 1e-12)
 
 
@@ -42,11 +44,12 @@ def mixing_of(samples: np.ndarray, rate: int) -> Mixing:
     """`samples` is [samples, channels]."""
     if all(np.array_equal(samples[:, 0], other) for other in samples.T[1:]):
         return Mixing()
-    levels, covariance = frame_levels(samples, rate), np.cov(samples.T)
-    spoken = _with_speech(levels)
-    pairs = itertools.combinations(spoken, 2)
+    levels, covariance = frame_levels(samples, rate), np.cov(samples.T, bias=True)
+    pairs = itertools.combinations(_with_speech(levels), 2)
     swing = max((_greatest_lead(levels, a, b) + _greatest_lead(levels, b, a) for a, b in pairs), default=0)
-    best = max(spoken or range(len(covariance)), key=lambda channel: covariance[channel, channel])
+    # Steady hiss may be the louder channel.
+    rises = np.ptp(np.quantile(levels, [0.1, 0.98], axis=0), axis=0) if len(levels) else np.zeros(len(covariance))
+    best = int(np.argmax(covariance.diagonal() * (rises >= rises.max() / 3)))
     power, of_mean = covariance[best, best], covariance.mean()
     is_faithful = covariance[best].mean() >= _FAITHFUL * np.sqrt(power * max(of_mean, 0))
     keeps_power = of_mean >= _LEAST_POWER * power / len(covariance) ** 2

@@ -31,8 +31,8 @@ def prepare_corpus(
     """Writes the data dirs, the audit, and what was left out. `earlier` is an `out` that may spare work.
 
     `listed` may name utterances that it lacks: in `dropped` if they are faulty, in `excluded` if by choice. It may
-    also hold the SHARED_FILES, a names.tsv, a remarks.json, a second listing in standard/, and an empty file `no_audio` in place of
-    wav.scp.
+    also hold the SHARED_FILES, a names.tsv, a remarks.json, a second listing in standard/, and an empty file
+    `no_audio` in place of wav.scp.
     """
     findings, sources = _prepare(listed, out, settings, seed, copies, earlier)
     log.info("%d utterances, %d speakers, %.2f hours", findings["utterances"], findings["speakers"], findings["hours"])

@@ -20,17 +20,18 @@ def read_workbook(path: Path) -> dict[str, list[list[str]]]:
     try:
         with CalamineWorkbook.from_path(path) as book:
             shown = [one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible]
-            return {name: _grid(path, book.get_sheet_by_name(name)) for name in shown}
+            merges = path.suffix.lower() != ".ods"
+            return {name: _grid(path, book.get_sheet_by_name(name, load_merged_cells=merges), merges) for name in shown}
     except CalamineError as error:
         raise IsoglossError(f"{path}: not a readable workbook ({error}). Save it again, with no password.") from error
 
 
-def _grid(path: Path, sheet: CalamineSheet) -> list[list[str]]:
+def _grid(path: Path, sheet: CalamineSheet, merges: bool) -> list[list[str]]:
     if sheet.total_height * sheet.total_width > _MOST_CELLS:
         raise IsoglossError(f"{path}[{sheet.name}]: over {_MOST_CELLS:,} cells. Delete what lies outside the table.")
     grid = [list(map(_as_text, row)) for row in sheet.to_python(skip_empty_area=False)]
     # A cell that is merged downwards holds for each of its rows.
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in (merges and sheet.merged_cell_ranges) or ():
         for row in grid[top + 1 : bottom + 1]:
             row[left : left + 1] = grid[top][left : left + 1]
     return grid

@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -10,9 +11,11 @@ import numpy as np
 
 from isogloss.data.tables import locate, numbered_rows
 from isogloss.errors import IsoglossError, raise_problems
-from isogloss.runtime.text import write_lines
+from isogloss.runtime.text import read_saved_text, write_lines
 
 type _Row = tuple[int, list[str]]
+
+_NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?|[-+]?inf|nan|", re.IGNORECASE)
 
 
 class _Entries(NamedTuple):
@@ -90,11 +93,20 @@ def read_scores(path: Path, truth: Mapping[str, str], truth_path: Path) -> Score
 
 
 def _rows(path: Path) -> list[_Row]:
-    """Fields are parted by spaces, or by commas if the first line's are."""
-    lines = [(number, f"{key} {rest}") for number, key, rest in numbered_rows(path)]
-    if lines and "," in lines[0][1] and len(lines[0][1].replace(", ", ",").split()) == 1:
-        return [(number, next(csv.reader([line.rstrip()], skipinitialspace=True))) for number, line in lines]
-    return [(number, line.split()) for number, line in lines]
+    """Fields are parted by spaces, or by commas, semicolons or tabs if the first line's are."""
+    lines = [(number, line) for number, line in enumerate(read_saved_text(path).text.split("\n"), 1) if line.strip()]
+    marks = [mark for mark in ",;\t" if lines and mark in lines[0][1]]
+    if marks in ([], ["\t"]) and not (marks and lines[0][1].startswith(("\t", '"'))):
+        return [(number, line.split()) for number, line in lines]
+    try:
+        reader = csv.reader((line.rstrip() for _, line in lines), delimiter=marks[-1], skipinitialspace=True)
+        rows = [(number, fields) for (number, _), fields in zip(lines, reader, strict=True) if any(fields)]
+    except (csv.Error, ValueError) as error:
+        raise IsoglossError(f"{path}:1: its quotes do not pair up. Check them.") from error
+    # pandas numbers the rows in a column without a name, before the column of utterances.
+    is_numbered = rows[1:] and not rows[0][1][0] and all(fields[0].isdecimal() and fields[1:] for _, fields in rows[1:])
+    has_names = is_numbered and not _NUMBER.fullmatch(rows[1][1][1])
+    return [(number, fields[1:]) for number, fields in rows] if has_names else rows
 
 
 def _table(path: Path, rows: list[_Row]) -> _Entries:

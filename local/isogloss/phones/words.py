@@ -17,7 +17,7 @@ def normal_form(word: str) -> str:
 
 
 def tokens_of(text: str) -> list[str]:
-    """As written, in NFC. A note in round brackets is one token, a pause such as (.) is none, and (be)cause is a word."""
+    """As written, in NFC. A note in round brackets is one token, the pause (.) is none, and (be)cause is a word."""
     text = unicodedata.normalize("NFC", text).replace("（", " (").replace("）", ") ")
     text = _BRACKET_IN_WORD.sub(r"\1\2", _TIMED_PAUSE.sub(" ", text))
     return _NOTE.sub(lambda note: f" {'_'.join(note[0].split())} ", text).split()

@@ -38,13 +38,10 @@ class _Logs:
                 if progress := LINE.match(line):
                     self._counts.setdefault(progress["label"], {})[path] = int(progress["done"]), int(progress["total"])
                     self._advance(progress["label"], progress["unit"])
-                elif line.startswith(("WARNING: ", "ERROR: ")) and line not in self._shown:
+                elif line.startswith(("NOTE: ", "WARNING: ", "ERROR: ")) and line not in self._shown:
                     self._shown.add(line)
                     self.close()
                     print(line, file=sys.stderr)
-                elif line.startswith("NOTE: "):
-                    self.close()
-                    print(" ", line.removeprefix("NOTE: "), file=sys.stderr)
 
     def explain_failure(self) -> None:
         """A script that is not ours may fail without an ERROR line."""

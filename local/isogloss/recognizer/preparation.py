@@ -9,6 +9,7 @@ from isogloss.data.datadir import DataDir
 from isogloss.data.repair import combine
 from isogloss.data.tables import write_table
 from isogloss.errors import IsoglossError
+from isogloss.phones.maps import without_breaks
 from isogloss.phones.pronouncer import Pronouncer, Pronunciations
 from isogloss.phones.settings import G2pSettings
 from isogloss.recognizer.results import FORMAT_VERSION, SetResults
@@ -92,7 +93,7 @@ def _give_phones(roles: Roles, name: str, texts: dict[str, list[str]], found: Pr
         if reason := found.why_unusable(words):
             reasons[utterance] = reason
         else:
-            phones[utterance] = found.phones(words)
+            phones[utterance] = " ".join(without_breaks(found.phones(words)))
     reasons = {u: "it has no transcript" for u in data.utterances if not phones.get(u)} | reasons
     roles.sets[name] = DataDir(data.tables | {"phones": phones})
     roles.leave_out(name, reasons)
