@@ -4,7 +4,8 @@ set -euo pipefail
 # shellcheck source=path.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../path.sh"
 cd "$ISOGLOSS_ROOT"
-names=(stages encoding embed_command fine_tuning mismatch probe features fhvae network large_inputs interval_coverage)
+names=(stages encoding embed_command fine_tuning mismatch probe features fhvae network large_inputs listing
+  interval_coverage)
 case ${*:-cpu} in
   cpu) ;;
   gpu) names=(gpu_encoding "embed_command --ngpu 1" "fine_tuning --ngpu 1" "network --ngpu 1") ;;

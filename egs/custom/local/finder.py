@@ -1,13 +1,13 @@
 """From a table's cell to the recordings that it means."""
 
 import os
-import re
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path, PureWindowsPath
 
 from isogloss.audio.recording import AUDIO_SUFFIXES
 from isogloss.corpora.files import best_formats
+from isogloss.data.labels import label_id
 from isogloss.data.tier_roles import name_key
 
 
@@ -49,7 +49,7 @@ class SpeakerFinder:
     def __init__(self, corpus: Path, audio: Iterable[Path], speakers: Iterable[str]) -> None:
         known, self._found = set(map(name_key, speakers)) - {""}, dict[str, list[tuple[Path, set[str]]]]()
         for path in best_formats(audio):
-            folders, words = [*map(name_key, path.parts[len(corpus.parts) : -1])], re.split(r"[\W_]+", path.stem)
+            folders, words = [*map(name_key, path.parts[len(corpus.parts) : -1])], label_id(path.stem).split("_")
             starts = [name_key("".join(words[:end])) for end in range(len(words), 0, -1)]
             if speaker := next((name for name in [*reversed(folders), *starts] if name in known), None):
                 self._found.setdefault(speaker, []).append((path, set(folders)))

@@ -80,8 +80,9 @@ def _time_columns(headings: list[str]) -> dict[str, str]:
     if pairs:
         return {"start": pairs[0][0].string, "end": pairs[0][1].string}
     lone = {role: [m for m in ms if _is_known(m) and m["edge"] not in _VAGUE] for role, ms in found.items()}
-    # Beside a duration and no start, an offset is where it starts.
-    starts = lone["start"] or [match for match in found["end"] if match["edge"] == "offset" and lone["duration"]]
+    # Beside a duration and no start, an onset or an offset is where it starts.
+    edges = [m for m in found["start"] + found["end"] if m["edge"] in ("onset", "offset") and _is_known(m)]
+    starts = lone["start"] or edges * bool(lone["duration"])
     if starts:
         return {role: ms[0].string for role, ms in {"start": starts, "duration": lone["duration"]}.items() if ms}
     return {"end": lone["end"][0].string} if lone["end"] else {}

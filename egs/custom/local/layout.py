@@ -50,7 +50,7 @@ def labelled_items(files: Sequence[Path], audio: Sequence[Path], settings: Setti
     table = _one_of(readings)
     account.used.add(table.path)
     for path in (path for path in files if path.suffix.lower() in TABLE_SUFFIXES):
-        account.passed_over.setdefault(path, f"{table.path.name} is the table; {_CHOOSE}")
+        account.passed_over.setdefault(path, f"{table.path.name} is the table, unless corpus.table names another")
     account.passed_over |= dict.fromkeys(recordings, f"{table.path.name} has no row for it")
     account.listing.notes += table.notes
     account.listing.dropped |= table.dropped
@@ -84,10 +84,15 @@ def _fitting_tables(
 
 def _why_stray(reading: TableReading, by_folder: dict[Path, str]) -> str | None:
     by_table = {item.audio: name_key(item.variety) for item in reading.items}
+    if not by_table:
+        return "it labels none of the recordings"
+    if set(by_table.values()) & set(by_folder.values()):
+        return None if by_folder.items() <= by_table.items() else "it differs from the varieties' folders"
     if 2 * len(by_table.keys() | reading.unlabelled.keys()) <= len(by_folder):
-        return "it names no more than half of the recordings"
-    if set(by_table.values()) & set(by_folder.values()) and not by_folder.items() <= by_table.items():
-        return "it differs from the varieties' folders"
+        raise IsoglossError(
+            f"{reading.path} labels only {len(by_table):,} of {len(by_folder):,} recordings, and not as their folders "
+            f"do. Set corpus.table to its name to go by it, or to {_BY_FOLDERS} to go by those."
+        )
     return None
 
 

@@ -16,7 +16,7 @@ from isogloss.errors import IsoglossError
 
 _TICKS_PER_SECOND = {".lab": 10_000_000, ".phn": 16_000}
 _CENTRE = re.compile(r"^(?:[^-]*\^)?[^-^]+-(?P<phone>[^+]+)\+")
-_STATE = re.compile(r"\[(\d+)\]$")
+_STATE = re.compile(r"\[(\d{1,4})\]$")
 
 
 def corpus_alignments(data: DataDir, tier: str | None) -> Iterator[tuple[str, list[Mark] | str]]:

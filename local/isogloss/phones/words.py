@@ -5,7 +5,7 @@ import unicodedata
 
 # These stand for something that is spoken or heard, so they must not vanish like punctuation.
 _KEPT_MARKS = "%&#@[]<>{}"
-_NOTE = re.compile(r"(?<![\w)])\(+[^()]*\)+(?![\w(])")
+_NOTE = re.compile(r"(?<![\w()])\(++[^()]*+\)++(?![\w(])")
 _TIMED_PAUSE = re.compile(r"\(([.…]+|\d*[.,:]\d+s?|-+)\)")
 _BRACKET_IN_WORD = re.compile(r"(?<=\w)\((\w+)\)|\((\w+)\)(?=\w)")
 _SENTENCE_END = re.compile(r"[.!?。！？]+\s")
