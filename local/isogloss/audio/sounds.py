@@ -18,10 +18,10 @@ from isogloss.data.datadir import SOUNDS_FILE
 from isogloss.errors import AudioError
 from isogloss.runtime.code import code_digest
 from isogloss.runtime.digests import audio_state, digest
-from isogloss.runtime.parallel import parallel_map
+from isogloss.runtime.parallel import parallel_map, process_map
 from isogloss.runtime.progress import Progress
 
-_UTTERANCES_AT_ONCE = 16
+_UTTERANCES_AT_ONCE, _WORTH_PROCESSES = 16, 900
 # Band edges in hertz. Few, so that one more speaker seldom changes what every clip is embedded from.
 _LOW_EDGES, _HIGH_EDGES = (300, 400), (2000, 2500, 3000, 3400, 4000, 5000, 6000, 7000, 8000)
 # A high voice has nothing below this, whatever recorded it.
@@ -38,8 +38,9 @@ def sounds_of(segments: Mapping[str, AudioSegment], kept_in: Path | None) -> Sou
     known = _read(kept_in / SOUNDS_FILE) if kept_in and _notes(kept_in).get("code") == _code() else {}
     fresh = sorted((part for part, key in keys.items() if key not in known), key=lambda part: str(part.location))
     batches = list(itertools.batched(fresh, _UTTERANCES_AT_ONCE, strict=False))
+    share_out = process_map if len(fresh) > _WORTH_PROCESSES else parallel_map
     with Progress("listening", len(fresh), "utterances") as progress:
-        for batch, found in zip(batches, parallel_map(_measure_all, batches), strict=True):
+        for batch, found in zip(batches, share_out(_measure_all, batches), strict=True):
             known |= {keys[part]: sound for part, sound in found.items()}
             progress.advance(len(batch))
     return {

@@ -1,5 +1,6 @@
 """Turning names as people write them into ids that Kaldi's files can hold."""
 
+import functools
 import itertools
 import re
 import unicodedata
@@ -8,6 +9,7 @@ from collections.abc import Iterable, Iterator
 _SPACING = re.compile(r"[\s\u200b\ufeff]+|(?<=\w)[-_]+(?=\w)")
 
 
+@functools.lru_cache(maxsize=4096)
 def label_id(name: str) -> str:
     """Names that differ only in case, spacing, punctuation or Unicode form get one id."""
     folded = unicodedata.normalize("NFKC", name).casefold()

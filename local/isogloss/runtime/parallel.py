@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from threadpoolctl import threadpool_limits
 
-from isogloss.runtime.machine import core_count
+from isogloss.runtime.machine import core_count, die_with_parent
 
 # Each task holds its own data, so memory grows with this.
 _MOST_AT_ONCE = 8
@@ -19,6 +19,14 @@ def parallel_map[T, R](work: Callable[[T], R], items: Iterable[T]) -> Iterator[R
             yield from pool.map(work, items)
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def process_map[T, R](work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """As `parallel_map`, for work in such small steps that threads would wait on one another. It starts in seconds."""
+    from joblib import Parallel, delayed, parallel_config
+
+    with parallel_config("loky", inner_max_num_threads=1, initializer=die_with_parent), threadpool_limits(1):
+        yield from Parallel(min(core_count(), _MOST_AT_ONCE), return_as="generator")(map(delayed(work), items))
 
 
 def ahead[T, R](work: Callable[[T], R], items: Iterable[T], threads: int = 1) -> Iterator[R]:

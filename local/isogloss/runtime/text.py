@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 from isogloss.errors import IsoglossError
 
 # Other code pages are left out: a table of names is too little to tell them from Western Europe's.
-_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252"
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252"
 
 
 class SavedText(NamedTuple):
