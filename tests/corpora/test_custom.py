@@ -149,6 +149,7 @@ def test_coordinates_take_a_decimal_comma_and_must_be_on_earth(corpus):
         ("offset,duration", "1,0.5", {}, (1, 1.5)),
         ("StartTime,EndTime", "500,1500", {"time_unit": "ms"}, (0.5, 1.5)),
         ("start,end", "0:30,1:30", {"time_unit": "mm:ss"}, (30, 90)),
+        ("start,end", '０.５,"1,200.75"', {}, (0.5, 1200.75)),
         ("from,duration", "Ried,2", {}, (0, None)),
         ("start date,end date", "2020,2021", {}, (0, None)),
     ],

@@ -96,3 +96,11 @@ def test_a_tables_times_take_their_words_from_the_speakers_tier(corpus):
 )
 def test_an_annotation_is_found_in_another_folder_or_by_its_link(corpus, files):
     assert said(listed(corpus, files)) == [("ann", 1, 2, "we rowed")] and not remarks(corpus).unused
+
+
+def test_files_of_one_name_go_to_the_speaker_whose_folder_holds_them(tmp_path):
+    files = {f"n/{speaker}/wav/a1.wav": "" for speaker in ("ann", "bo", "cy")} | {"s/di/wav/a2.wav": ""}
+    files |= {"n/ann/transcript/a1.txt": "hers", "texts/bo/a1.txt": "his", "n/cy/transcript/a2.txt": "lost"}
+    data = listed(corpus := tmp_path / "corpus", files)
+    assert [text for *_, text in said(data)] == ["hers", "his", "", ""]
+    assert list(remarks(corpus).unused) == ["n/cy/transcript/a2.txt"]

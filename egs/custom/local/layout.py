@@ -10,12 +10,12 @@ from options import Settings
 from table import TableReading, read_corpus_table
 
 from isogloss.corpora.files import best_formats
+from isogloss.data.sheets import TABLE_SUFFIXES
 from isogloss.data.tier_roles import name_key
 from isogloss.data.workbooks import WORKBOOK_SUFFIXES, read_workbook
 from isogloss.errors import IsoglossError
 from isogloss.runtime.text import read_saved_text
 
-TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 _BY_FOLDERS = "folders"
 _NO_HEADER = "no header names a variety, and a file or a speaker"
 _NAME_COLUMNS = "Add or correct the header, or name the columns, as in --set corpus.columns.variety=Village."
@@ -75,7 +75,8 @@ def _fitting_tables(
             account.passed_over[path] = "it cannot be read as a table"
             continue
         if not (reading := read_corpus_table(account.corpus, path, audio, settings)):
-            account.passed_over[path] = f"{_NO_HEADER}; corpus.columns names them"
+            if not is_text:
+                account.passed_over[path] = f"{_NO_HEADER}; to name them, use --set corpus.columns.variety=HEADING"
         elif reason := has_folders and _why_stray(reading, by_folder):
             account.passed_over[path] = f"{reason}; {_CHOOSE}"
         elif reading.items or not has_folders:

@@ -10,7 +10,8 @@ from item import Item
 from kaldi_dir import list_data_dir
 from layout import labelled_items, named_tables
 from options import Settings
-from sidecars import annotated, match_sidecars
+from pairing import pair_files
+from sidecars import annotated
 
 from isogloss.audio.recording import AUDIO_SUFFIXES
 from isogloss.corpora.files import files_in
@@ -24,7 +25,7 @@ _LAYOUTS = (
     "Give a Kaldi data dir, audio with a table named metadata, or variety/speaker/file folders; see docs/own_corpus.md."
 )
 # ELAN's preferences, and what Windows leaves in folders.
-_LITTER = ("*.pfsx", "thumbs.db", "desktop.ini", "readme*", "licen[sc]e*")
+_LITTER = ("*.pfsx", "thumbs.db", "desktop.ini", "readme*", "licen[sc]e*", "copying")
 
 
 def prepare(corpus: Path, out: Path, settings: Settings) -> None:
@@ -55,7 +56,7 @@ def _list_audio(account: Account, files: list[Path], audio: list[Path], out: Pat
     for item in labelled_items(files, audio, settings, account):
         # A repeated row counts once.
         rows.setdefault(item.audio, {})[item._replace(origin="")] = item
-    sidecars, items = match_sidecars(files, rows, account), list[Item]()
+    sidecars, items = pair_files(files, audio, rows, account), list[Item]()
     for path, of_file in rows.items():
         try:
             items += annotated(list(of_file.values()), sidecars.get(path, {}), settings.tiers, account)

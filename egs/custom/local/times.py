@@ -1,6 +1,7 @@
 """A table's times, in whichever unit."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -15,6 +16,7 @@ _SECONDS_IN = {"s": 1, "mm:ss": 1, "ms": 0.001, "min": 60, "samples": 1}
 _NUMBER = r"(?P<number>(\d{1,12}([.,]\d*)?|[.,]\d+)([eE][+-]?0*\d)?)"
 _TIME = re.compile(rf"((?:(?P<h>\d{{1,3}}):)?(?P<m>\d{{1,3}}):)?{_NUMBER} ?(?P<unit>ms|s)?", re.ASCII)
 _MAYBE_THOUSANDS = {",": re.compile(r"[1-9]\d{0,2},\d{3}"), ".": re.compile(r"[1-9]\d{0,2}\.\d{3}")}
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?P<mark>[ ',.])\d{3}((?P=mark)\d{3})*(?P<fraction>(?!(?P=mark))[.,]\d+)?")
 
 
 class Times:
@@ -42,7 +44,7 @@ class Times:
     def _seconds(self, origin: str, role: str, text: str, audio: Path) -> float | None:
         if not text:
             return None
-        time, unit = _TIME.fullmatch(text), self.units[role]
+        time, unit = _TIME.fullmatch(_plain(text)), self.units[role]
         number = float(time["number"].replace(",", ".")) if time else 0
         if not time or (time["m"] and number >= 60):
             raise IsoglossError(f"{origin}: {text!r} is no time. Write seconds, such as 83.5, or 0:01:23.5.")
@@ -74,7 +76,7 @@ class Times:
         return self._rates[audio]
 
     def _check_decimal_marks(self, sheet: Sheet) -> None:
-        times = [(line, cells[role]) for line, cells in sheet.rows for role in self.units]
+        times = [(line, _plain(cells[role])) for line, cells in sheet.rows for role in self.units]
         marked = {mark: [(line, text) for line, text in times if mark in text] for mark in ",."}
         are_whole = set(self.units.values()) <= {"ms", "samples"} and not sheet.form.startswith("sheet")
         for mark, name in {",": "comma", ".": "point"}.items():
@@ -86,3 +88,11 @@ class Times:
                     f"{sheet.place}:{line}: {text} may hold a decimal {name} or a thousands separator. Write all "
                     "times without thousands separators, and any fractions with a point."
                 )
+
+
+def _plain(text: str) -> str:
+    """In ASCII digits, and without what can only be thousands separators."""
+    text = unicodedata.normalize("NFKC", text)
+    if (found := _GROUPED.fullmatch(text)) and (found["fraction"] or found[2] or found["mark"] in " '"):
+        return text.replace(found["mark"], "")
+    return text

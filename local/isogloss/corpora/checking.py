@@ -17,7 +17,7 @@ from isogloss.data.tables import Table, invert, read_table
 from isogloss.errors import NOTE
 
 _SIDES = ("left", "right")
-_MOST_VARIETIES, _MOST_LISTED = 30, 10
+_MOST_VARIETIES, _MOST_LISTED, _MOST_ALIKE = 30, 15, 4
 log = logging.getLogger(__name__)
 
 
@@ -64,7 +64,11 @@ def _warn(what: str, reasons: Table, file: str) -> None:
     for name, reason in sorted(reasons.items()):
         turns[kind := (Path(name).suffix, reason[-20:])] += 1
         ranked.append((turns[kind], name))
-    if lines := [f"  {_printable(f'{name}: {reasons[name]}')}" for _, name in sorted(ranked)[:_MOST_LISTED]]:
+    if lines := [
+        f"  {_printable(f'{name}: {reasons[name]}')}"
+        for turn, name in sorted(ranked)[:_MOST_LISTED]
+        if turn <= _MOST_ALIKE
+    ]:
         log.warning("\n".join([f"{what}: {len(reasons):,}. The file `{file}` lists them:", *lines]))
 
 

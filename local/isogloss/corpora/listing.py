@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from isogloss.audio.recording import AUDIO_SUFFIXES
 from isogloss.data.datadir import PARTIAL_FILES, STANDARD_FILES, DataDir, Key, Segment
+from isogloss.data.sheets import TABLE_SUFFIXES
 from isogloss.data.tables import Table, write_table
 from isogloss.errors import IsoglossError
 from isogloss.runtime.text import read_json, write_json
@@ -78,7 +79,7 @@ class Listing:
     def write(self, out: Path, if_empty: str) -> None:
         """`if_empty` is the error for a corpus without utterances."""
         if not self.tables["utt2spk"]:
-            tables = {name: why for name, why in self.unused.items() if not name.lower().endswith(AUDIO_SUFFIXES)}
+            tables = {name: why for name, why in self.unused.items() if name.lower().endswith(TABLE_SUFFIXES)}
             reasons = [
                 f"{name}: {why}" for part in (tables, self.dropped, self.excluded) for name, why in [*part.items()][:3]
             ]

@@ -13,6 +13,7 @@ from isogloss.data.workbooks import WORKBOOK_SUFFIXES, read_workbook
 from isogloss.errors import IsoglossError
 from isogloss.runtime.text import read_saved_text, write_text
 
+TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_LINES = 20
 

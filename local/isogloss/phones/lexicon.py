@@ -34,6 +34,7 @@ def read_lexicon(path: Path) -> Lexicon:
         raise IsoglossError(f"{path}:1: not a dictionary. Write each word, a tab and its phones, without quotes.")
     lexicon: Lexicon = {}
     columns = min(len(_leading_numbers(rest)) for _, _, rest in rows)
+    columns *= any(rest.startswith(("0", "1")) for _, _, rest in rows)
     has_tab_columns = any(" " in rest for _, _, rest in rows)
     is_in_capitals = "".join(word for _, word, rest in rows if _NOT_SPEECH.isdisjoint(rest.split())).isupper()
     for number, word, rest in rows:
