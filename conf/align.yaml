@@ -1,7 +1,7 @@
 # Stage 8
 # Take the corpus's own phone times where it has them. If false, they only measure the aligner.
 use_labels: true
-# The phone tier of TextGrids. null finds one named phones, phone, phoneme, segment or MAU.
+# The phone tier of TextGrids and ELAN files. null finds each speaker's own.
 tier: null
 # From the labels' phones to IPA, in turn.
 phone_maps: []
