@@ -45,3 +45,9 @@ def test_two_voices_are_never_blended(tmp_path):
     assert "set data.channel" in survey(data).dropped["r"] and survey(data, channel=1).segments["r"].channel == 1
     with Recording(path) as recording, pytest.raises(AudioError, match="different speech"):
         recording.read(0, 1)
+
+
+def test_different_sounds_that_rise_and_fall_together_are_not_one(tmp_path):
+    times = np.arange(3 * RATE)[:, None] / RATE
+    with Recording(write_audio(tmp_path / "a.wav", np.sin(2 * np.pi * times * [200, 900]) * times / 4)) as recording:
+        assert recording.mixing.is_apart

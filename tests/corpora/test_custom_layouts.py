@@ -90,6 +90,7 @@ def test_one_corpus_in_any_layout_gives_one_data_dir(tmp_path_factory, seed):
     [
         ("test.wav", ""),
         ("docs/example.mp3", ""),
+        ("{}unknown/Cy/take.wav", ""),
         ("{}Köln/mic check.wav", ""),
         ("{}Köln/Zoé/take.mp4", ""),
         ("{}Köln/Zoé/lost.TextGrid", ""),
@@ -156,3 +157,8 @@ def test_marks_for_a_missing_value_are_no_varieties(tmp_path):
     with pytest.raises(IsoglossError, match=r"csv:3: NA may be a variety .*corpus\.not_missing=NA"):
         listed(corpus, rows("UK", "NA"))
     assert list(listed(corpus, not_missing=["NA"])["utt2lang"].values()) == ["uk", "na"]
+
+
+def test_a_small_variety_beside_a_large_one_is_no_stray(tmp_path):
+    files = {f"north/s{n % 3}/day/{n}.wav": "" for n in range(20)} | {"south/cy/a.wav": ""}
+    assert set(listed(tmp_path / "corpus", files)["utt2lang"].values()) == {"north", "south"}

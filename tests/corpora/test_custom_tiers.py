@@ -104,3 +104,8 @@ def test_files_of_one_name_go_to_the_speaker_whose_folder_holds_them(tmp_path):
     data = listed(corpus := tmp_path / "corpus", files)
     assert [text for *_, text in said(data)] == ["hers", "his", "", ""]
     assert list(remarks(corpus).unused) == ["n/cy/transcript/a2.txt"]
+
+
+def test_shared_words_lose_those_in_the_interviewers_turns(corpus):
+    tiers = {"Interviewer": [(0, 1, "why")], "words": evenly("why we rowed out", 0, 4)}
+    assert said(listed(corpus, {"a.TextGrid": textgrid(tiers)})) == [("ann", 1, 4, "we rowed out")]

@@ -13,6 +13,7 @@ from isogloss.phones.settings import G2pSettings
     ("entries", "text", "words"),
     [
         ("tewa: tewa 'ona ona sela' sela ka:ni", "“Tewa:, ’ona sela'. ka:ni ma:ni", "tewa: 'ona sela' ka:ni ma:ni"),
+        ("kʼa sela", "k'a selaʼ", "kʼa selaʼ"),
         ("ona 'ona sela", "'ona' said:sela", "ona said sela"),
         (
             "c' l' c l est eau qu' il aujourd'hui",

@@ -47,16 +47,15 @@ def _under_wrappers(places: _Places) -> tuple[_Places, list[str]]:
     """A folder that holds all the varieties is passed through."""
     top: list[str] = []
     while sizes := Counter(names[0] for names in places.values() if names):
-        (name, size), *others = sizes.most_common()
+        ((name, size),) = sizes.most_common(1)
         inside = {path: names[1:] for path, names in places.items() if names[:1] == [name]}
-        is_deeper = all(len(names) < 3 for names in places.values() if names[:1] != [name])
-        is_deeper &= 2 * sum(len(names) > 1 for names in inside.values()) > size > _NEARLY_ALL * len(places)
+        outside = [names for path, names in places.items() if names and path not in inside]
+        # What lies beside it must not look like a smaller variety.
+        is_deep = 2 * sum(len(names) > 1 for names in inside.values()) > size > _NEARLY_ALL * len(places)
+        has_several = len({names[0] for names in inside.values() if names}) > 1 and size > 3
+        are_strays = all(len(names) == 1 for names in outside) and (is_deep or (len(outside) == 1 and has_several))
         is_container = name.lower() in _CONTAINERS and 2 * size > len(places)
-        # One file in a folder of its own is no second variety.
-        is_alone = not others or (
-            sizes.total() == size + 1 and len({names[0] for names in inside.values() if names}) > 1 and size > 3
-        )
-        if (others and name.lower() in SPLITS) or not (is_alone or is_container or is_deeper):
+        if outside and (name.lower() in SPLITS or not (are_strays or is_container)):
             break
         places, top = inside, [*top, name]
     return places, top

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from account import Account
+from cells import is_missing
 from folders import Folders, read_folders
 from item import Item
 from options import Settings
@@ -45,8 +46,10 @@ def labelled_items(files: Sequence[Path], audio: Sequence[Path], settings: Setti
         readings = [] if settings.table else list(_fitting_tables(files, audio, folders, settings, account))
     if not readings:
         account.note(f"Layout: {folders.layout}, with no table")
-        account.passed_over |= folders.strays
-        return folders.items
+        unknown = {i.audio for i in folders.items if is_missing(i.variety) and i.variety not in settings.not_missing}
+        reason = "its folder's name counts as a missing value, unless corpus.not_missing lists it"
+        account.passed_over |= folders.strays | dict.fromkeys(unknown, reason)
+        return [item for item in folders.items if item.audio not in unknown]
     table = _one_of(readings)
     account.used.add(table.path)
     for path in (path for path in files if path.suffix.lower() in TABLE_SUFFIXES):

@@ -30,7 +30,7 @@ def annotated(items: list[Item], beside: Mapping[str, Path], patterns: Sequence[
     as_listed = items
     for source, its_tiers in tiers.items():
         if items:
-            items = Turns(source, its_tiers, items, patterns, account).cut(all(i.is_whole for i in items), bool(texts))
+            items = Turns(source, its_tiers, items, patterns, account).cut(bool(texts))
     # A transcript has the spelling and the punctuation that a tier of words has lost.
     if texts and items and all(item.is_whole for item in items) and not any(item.text for item in as_listed):
         path, text = next(iter(texts.items()))

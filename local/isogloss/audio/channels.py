@@ -1,6 +1,7 @@
 """Whether a recording's channels can be mixed, and which is whose where they cannot."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ _LOUD_WITHIN, _LEAD = 15, 3
 _SIDED, _APART = 10, 18
 # A mean keeps a channel's sound if the two correlate so well, and if it has this share of what silence would leave.
 _FAITHFUL, _LEAST_POWER = 0.95, 0.8
+# Spectra that overlap less are of different things, however alike they rise and fall.
+_LEAST_OVERLAP, _BAND_HERTZ = 0.4, 250
 
 
 class Mixing(NamedTuple):
@@ -49,7 +52,10 @@ def mixing_of(samples: np.ndarray, rate: int) -> Mixing:
     swing = max((_greatest_lead(levels, a, b) + _greatest_lead(levels, b, a) for a, b in pairs), default=0)
     # Steady hiss may be the louder channel.
     rises = np.ptp(np.quantile(levels, [0.1, 0.98], axis=0), axis=0) if len(levels) else np.zeros(len(covariance))
-    best = int(np.argmax(covariance.diagonal() * (rises >= rises.max() / 3)))
+    powers = covariance.diagonal() * (rises >= rises.max() / 3)
+    best, rivals = int(powers.argmax()), np.flatnonzero(powers > powers.max() / 100)
+    if any(_overlap(samples[:, best], samples[:, other], rate) < _LEAST_OVERLAP for other in rivals if other != best):
+        return Mixing(swing=math.inf)
     power, of_mean = covariance[best, best], covariance.mean()
     is_faithful = covariance[best].mean() >= _FAITHFUL * np.sqrt(power * max(of_mean, 0))
     keeps_power = of_mean >= _LEAST_POWER * power / len(covariance) ** 2
@@ -69,6 +75,14 @@ def own_channel(levels: np.ndarray, stretches: Sequence[tuple[float, float]]) ->
     shares = leads[is_talking].sum(0) / np.maximum(leads.sum(0), 1)
     rival, best = np.sort(shares)[-2:]
     return spoken[shares.argmax()] if best > 3 * rival or (best > 0.85 and best - rival > 0.15) else None
+
+
+def _overlap(first: np.ndarray, second: np.ndarray, rate: int) -> float:
+    """Of their long-term spectra, from 0 to 1."""
+    size = min(max(rate // _BAND_HERTZ, 2), len(first))
+    frames = np.stack([first, second])[:, : len(first) // size * size].reshape(2, -1, size)
+    spectra = np.linalg.norm(np.fft.rfft(frames * np.hanning(size).astype(np.float32)), axis=1)
+    return float(spectra[0] @ spectra[1] / (np.linalg.norm(spectra, axis=1).prod() + 1e-30))
 
 
 def _with_speech(levels: np.ndarray) -> list[int]:

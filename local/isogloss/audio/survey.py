@@ -18,6 +18,7 @@ from isogloss.runtime.machine import core_count
 # Kaldi's extract-segments clips a smaller overrun and refuses a larger one.
 _LONGEST_OVERRUN = 0.5
 _RECORDINGS_AT_ONCE = 8
+_UNIT_HINT = ". Are its times in seconds? For a table, corpus.time_unit gives another unit"
 
 
 class Header(NamedTuple):
@@ -71,7 +72,8 @@ def _survey(found: Survey, source: Source, rows: Mapping[str, Segment], speaker_
                 channel = heard.get(utterance, source.channel if mixing.is_apart else None)
             segment = AudioSegment(source.location, start, min(end or seconds, seconds), channel, copies=source.copies)
             if (end or 0) > seconds + _LONGEST_OVERRUN or start >= seconds:
-                found.dropped[utterance] = f"it lies past the end of {name}, which lasts {seconds:.2f} s"
+                hint = _UNIT_HINT * ((end or start) > 2 * seconds)
+                found.dropped[utterance] = f"it lies past the end of {name}, which lasts {seconds:.2f} s{hint}"
             elif reason := too_short(segment.seconds) or _why_unreadable(recording, channel):
                 found.dropped[utterance] = reason
             else:

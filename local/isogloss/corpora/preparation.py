@@ -20,6 +20,7 @@ from isogloss.data.dropped import record_dropped
 from isogloss.data.sheets import write_sheet
 from isogloss.data.splits import leaks_in_given_split, split_corpus
 from isogloss.data.tables import read_table, write_table
+from isogloss.errors import NOTE
 from isogloss.runtime.text import write_json, write_lines
 
 log = logging.getLogger(__name__)
@@ -45,6 +46,7 @@ def prepare_corpus(
         if (listed / name).exists():
             shutil.copyfile(listed / name, out / name)
     if (listed / "standard").exists():
+        log.log(NOTE, "The standard corpus:")
         kept = earlier and earlier / "standard"
         sources |= _prepare(listed / "standard", out / "standard", settings, seed, copies, kept)[1]
     if copies:

@@ -1,6 +1,7 @@
 """The time-aligned tiers of an annotation, and writing them for Praat."""
 
 import bisect
+import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -28,7 +29,9 @@ class Tier(NamedTuple):
 
     def within(self, start: float, end: float | None) -> list[Mark]:
         """The marks whose middle lies there."""
-        first, last = (bisect.bisect_left(self.marks, time, key=_middle) for time in (start, end or float("inf")))
+        first, last = (
+            bisect.bisect_left(self.marks, time, key=_middle) for time in (start, math.inf if end is None else end)
+        )
         return self.marks[first:last]
 
 

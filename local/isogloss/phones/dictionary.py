@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from isogloss.phones.lexicon import Lexicon, look_up
 from isogloss.phones.words import is_note, is_punctuation, normal_form, tokens_of
 
-_APOSTROPHES = str.maketrans("’‘ʼ‑", "'''-")
+_APOSTROPHES = str.maketrans("’‘‑", "''-")
 # The share of entries from which on a mark is a letter, or a capital within a word is a letter of its own.
 _AS_LETTER, _AS_CASE = 0.01, 0.1
 _MOST_STRIPPED, _LONGEST_TOKEN = 4, 200
@@ -27,7 +27,7 @@ class Dictionary:
         self._is_turkic = "ı" in self._letters
         self._by_loose_form: dict[str, str] = {}
         for word in sorted(entries, key=lambda word: not word.islower()):
-            self._by_loose_form.setdefault(self._loose(word), word)
+            self._by_loose_form.setdefault(self._key(word), word)
         self._by_capitals = {word.upper(): word for word in entries if "ß" in word}
         self._words_in = functools.cache(self._split)
 
@@ -46,10 +46,14 @@ class Dictionary:
             return word
         return normal_form(word.replace("I", "ı") if self._is_turkic else word)
 
+    def _key(self, word: str) -> str:
+        """ʼ is a letter, and is never taken off, but people type an apostrophe for it."""
+        return self._loose(word).replace("ʼ", "'")
+
     def _entry(self, word: str, is_shouted: bool = False) -> str | None:
         if not is_shouted and look_up(self.entries, word):
             return word
-        return self._by_loose_form.get(self._loose(word)) or self._by_capitals.get(word)
+        return self._by_loose_form.get(self._key(word)) or self._by_capitals.get(word)
 
     def _split(self, token: str, is_shouted: bool) -> list[str]:
         """As little as possible is taken off: first marks at its edges, then marks within it, hyphens and clitics."""
