@@ -169,13 +169,13 @@ def test_times_in_an_unclear_unit_are_refused(corpus, headings, cells, message):
 
 
 def test_a_channel_column_counts_as_its_values_show(corpus):
-    def channels(*cells):
-        rows = "".join(f"a,s{n},n,{n},{n + 1},{cell}\n" for n, cell in enumerate(cells))
+    def channels(*cells, file="two"):
+        rows = "".join(f"{file},s{n},n,{n},{n + 1},{cell}\n" for n, cell in enumerate(cells))
         data = listed(corpus, {"metadata.csv": f"file,speaker,variety,start,end,channel\n{rows}"})
         return [data.segment(utterance).channel for utterance in data.utterances]
 
-    assert channels("2", "1") == [None, None]
-    write_audio(corpus / "wav" / "a.wav", noise(2)[:, None] * [1, 1])
+    assert channels("2", "1", file="a") == [None, None]
+    write_audio(corpus / "two.wav", noise(2)[:, None] * [1, 1])
     assert channels("2", "1") == channels("1", "0") == channels("R", "left") == [1, 0]
     assert channels("phone", "studio") == [None, None] and "channel" in remarks(corpus).columns
     with pytest.raises(IsoglossError, match="csv:2: channel 1 is the left in Praat"):

@@ -10,13 +10,13 @@ from finder import FileFinder, SpeakerFinder
 from headings import ROLES, name_columns
 from item import SPLITS, Item
 from options import Settings
+from peeking import form_of
 from times import Times
 
-from isogloss.audio.recording import Recording
 from isogloss.data.labels import label_id
 from isogloss.data.sheets import Sheet, read_sheets
 from isogloss.data.tables import Table
-from isogloss.errors import AudioError, IsoglossError
+from isogloss.errors import IsoglossError
 
 _AS_WRITTEN = ("sex", "age", "session")
 
@@ -63,7 +63,6 @@ class _SheetReader:
             role for role in ROLES if role in sheet.headings and (role != "channel" or self._channels is not None)
         ]
         self._others = [name for name in sheet.headings if name and name not in self._roles]
-        self._channel_counts: dict[Path, int] = {}
 
     def read(self, find: FileFinder | SpeakerFinder) -> None:
         self._check_codes()
@@ -123,23 +122,13 @@ class _SheetReader:
 
     def _channel(self, origin: str, audio: Path, cell: str) -> int | None:
         """Beside a mono file, the cell only tells where that came from."""
-        if self._channels is None or not cell or self._channel_count(audio) == 1:
+        if self._channels is None or not cell or form_of(audio).channels == 1:
             return None
         if cell not in self._channels:
             raise IsoglossError(
                 f"{origin}: channel {cell} is the left in Praat and the right in Kaldi. Write left or right."
             )
         return self._channels[cell]
-
-    def _channel_count(self, audio: Path) -> int:
-        if audio not in self._channel_counts:
-            try:
-                with Recording(audio) as recording:
-                    self._channel_counts[audio] = recording.channels
-            except AudioError:
-                # The check of the audio lists it with the reason.
-                self._channel_counts[audio] = 1
-        return self._channel_counts[audio]
 
     def _check_codes(self) -> None:
         """Among UK and AU, NA may be North America, and among cmn and yue, nan is Min Nan."""

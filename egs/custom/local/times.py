@@ -7,10 +7,10 @@ from pathlib import Path
 
 from headings import TIMES, unit_of
 from options import TimeUnit
+from peeking import form_of
 
-from isogloss.audio.recording import Recording
 from isogloss.data.sheets import Sheet
-from isogloss.errors import AudioError, IsoglossError
+from isogloss.errors import IsoglossError
 
 _SECONDS_IN = {"s": 1, "mm:ss": 1, "ms": 0.001, "min": 60, "samples": 1}
 _NUMBER = r"(?P<number>(\d{1,12}([.,]\d*)?|[.,]\d+)([eE][+-]?0*\d)?)"
@@ -29,7 +29,6 @@ class Times:
                 f"{sheet.place}: the unit of {sheet.headings[role]!r} is unknown. Set corpus.time_unit to one of "
                 f"{', '.join(_SECONDS_IN)}, or rename the column if it holds no times."
             )
-        self._rates: dict[Path, int] = {}
         self._check_decimal_marks(sheet)
 
     def of(self, origin: str, cells: Mapping[str, str], audio: Path) -> tuple[float, float | None]:
@@ -63,17 +62,7 @@ class Times:
         if time["m"]:
             return 3600 * int(time["h"] or 0) + 60 * int(time["m"]) + number
         unit = time["unit"] or unit
-        return round(number * _SECONDS_IN[unit] / (self._rate(audio) if unit == "samples" else 1), 6)
-
-    def _rate(self, audio: Path) -> int:
-        if audio not in self._rates:
-            try:
-                with Recording(audio) as recording:
-                    self._rates[audio] = recording.rate
-            except AudioError:
-                # The check of the audio lists it with the reason.
-                self._rates[audio] = 16_000
-        return self._rates[audio]
+        return round(number * _SECONDS_IN[unit] / (form_of(audio).rate if unit == "samples" else 1), 6)
 
     def _check_decimal_marks(self, sheet: Sheet) -> None:
         times = [(line, _plain(cells[role])) for line, cells in sheet.rows for role in self.units]
