@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from fieldwork import listed, remarks, said, textgrid
 from helpers import isogloss, noise, results, table, talk, write_audio, write_files
+from isogloss.corpora.standard import list_standard_corpus
 from isogloss.data.labels import safe_ids
 from isogloss.errors import IsoglossError
 
@@ -200,3 +201,11 @@ def test_stage_1_says_what_it_understood_and_a_dry_run_says_the_same(tmp_path):
     assert table(work / "data/all/segments")["s1-1_wav"] == "s1-1_wav 0 4 1"
     checks = {one["name"]: one["warning"] for one in json.loads((work / "data/audit.json").read_text())["checks"]}
     assert checks["column recorder"] and "\t'=Zoom\n" in (work / "data/utterances.tsv").read_text()
+
+
+def test_timit_as_the_standard_has_no_closures_unless_they_are_mapped_later(real_data, tmp_path):
+    for is_mapped in (False, True):
+        list_standard_corpus(
+            real_data / "timit_nltk_sample/timit", out := tmp_path / str(is_mapped), tmp_path, is_mapped
+        )
+        assert ("d̚" in (out / "phones").read_text()) == is_mapped

@@ -31,7 +31,7 @@ RUNS = {
     "adi17": (["embed.layers=1", *NETWORK], ["did"]),
     "pangloss": ([], ["landscape"]),
 }
-ELSEWHERE = {"demo", "custom", "austrian", "aihub_senior", "mgb3", "voxangeles", "TEMPLATE"}
+ELSEWHERE = {"demo", "custom", "austrian", "aihub_senior", "mgb3", "voxangeles", "l2arctic", "TEMPLATE"}
 
 
 def listed(name, folder, *assignments):

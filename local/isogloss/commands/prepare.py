@@ -48,6 +48,8 @@ class Prepare(Step):
         others = sources_of([self.local / "download.sh", self.local / "fixture.py"])
         self.code += [path for name in files_under(self.local) if (path := self.local / name) not in others]
         if self.standard_corpus:
+            self.is_mapped = bool(self.conf.get("recognize.phone_map", object))
+            self.record("standard_phones_are_mapped", self.is_mapped)
             self.code += [find_recipe(name) / "local" / "data.sh" for name in STANDARD_READERS.values()]
 
     def write(self, staging: Path) -> None:
@@ -59,7 +61,7 @@ class Prepare(Step):
         listed = self._list(scratch := self.output.scratch)
         if self.standard_corpus:
             shutil.rmtree(listed / "standard", ignore_errors=True)
-            list_standard_corpus(self.standard_corpus.resolve(), listed / "standard", scratch)
+            list_standard_corpus(self.standard_corpus.resolve(), listed / "standard", scratch, self.is_mapped)
         prepare_corpus(listed, staging, self.settings, self.seed, self.decoded, self.output.reusable())
 
     def preview(self) -> None:
