@@ -98,7 +98,7 @@ def in_words(claim: Claim) -> str:
     if claim["verdict"] == "no difference":
         return (
             f"No finding: with {claim['speakers']:,} independent speakers, they are not told apart clearly above "
-            f"chance (p = {claim['p']:.2g}, where a finding needs {SPEECH_LEVEL:g}). More speakers may show a "
+            f"chance (p = {claim['p']:.3g}, where a finding needs {SPEECH_LEVEL:g}). More speakers may show a "
             "small difference."
         )
     found = (

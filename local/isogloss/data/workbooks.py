@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 _MOST_CELLS = 50_000_000
+_REMEDY = "Save it again, with no password and nothing far outside the table."
 
 
 def read_workbook(path: Path) -> dict[str, list[list[str]]]:
@@ -23,7 +24,7 @@ def read_workbook(path: Path) -> dict[str, list[list[str]]]:
             merges = path.suffix.lower() != ".ods"
             return {name: _grid(path, book.get_sheet_by_name(name, load_merged_cells=merges), merges) for name in shown}
     except CalamineError as error:
-        raise IsoglossError(f"{path}: not a readable workbook ({error}). Save it again, with no password.") from error
+        raise IsoglossError(f"{path}: not a readable workbook ({error}). {_REMEDY}") from error
 
 
 def _grid(path: Path, sheet: CalamineSheet, merges: bool) -> list[list[str]]:
