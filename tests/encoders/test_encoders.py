@@ -67,6 +67,7 @@ def test_whisper_equals_transformers_with_its_positions_cut_to_length(seconds):
         assert cosine(ours.vectors[View(layer, "mean")], state[0].mean(0).numpy()) > 0.9999
 
 
+@pytest.mark.slow
 def test_default_precision_is_faithful_on_real_weights_and_speech(real_data):
     name = "facebook/wav2vec2-base-960h"
     files = sorted((real_data / "timit_nltk_sample").rglob("s[ix]*.wav"))[:16]

@@ -43,6 +43,7 @@ def test_a_setting_makes_only_its_own_stage_stale(finished_demo, assignment, exp
     assert forecast(finished_demo, "--set", assignment) == expected
 
 
+@pytest.mark.slow
 def test_an_edit_makes_stale_the_steps_that_run_that_code(finished_demo, checkout):
     root, environment = checkout
     edits = {

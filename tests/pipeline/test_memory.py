@@ -19,6 +19,7 @@ def remembered(workdir):
     return json.loads((workdir / "exp/run.json").read_text())
 
 
+@pytest.mark.slow
 def test_a_later_call_changes_only_what_it_names(first, tmp_path, tiny_encoder):
     def again(*options, **how):
         return isogloss("run", "--workdir", work, "--stop-stage", 1, *options, **how)
