@@ -47,10 +47,7 @@ def test_aihub_runs_from_its_labels_to_a_report(finished_demo, tmp_path):
     done = isogloss("run", "--recipe", "aihub_senior", *options, *(w for s in sets for w in ("--set", s)), cwd=tmp_path)
     assert "stage 5 train_recognizer: off" in done.stderr
     assert [len(table(work / "data" / name)) for name in ("dropped", "excluded")] == [2, 4]
-    assert (
-        sorted(table(work / "exp/g2p/analysis/phones").values())
-        == ["k a | k we"] * 2 + ["m i | k a"] + ["n ʌ | m i"] * 2
-    )
+    assert sorted(table(work / "exp/g2p/analysis/phones").values()) == ["k a k we"] * 2 + ["m i k a"] + ["n ʌ m i"] * 2
     assert "3\t2\tit holds a digit" in (work / "exp/g2p/unknown_words.tsv").read_text()
     found = results(work)["mismatch"]
     assert (found["default"]["findings"], found["paper"]["baseline"]) == ([], "recognizer")
