@@ -18,7 +18,9 @@ _CHANNEL_NUMBER = re.compile(r"(?:ch|channel)?\W*([0-9]{1,2})")
 _NO_CHANNEL = {"", "mono", "both", "stereo", "mix"}
 
 
-def is_missing(cell: str) -> bool:
+def is_missing(cell: str, not_missing: Collection[str] = ()) -> bool:
+    if cell in not_missing:
+        return False
     return not cell.strip("?-–—._/* ") or cell in MISSING_CODES or cell.lower() in _MISSING
 
 

@@ -24,7 +24,7 @@ _CHOOSE = "corpus.table would make it the table"
 
 
 def named_tables(corpus: Path, files: Sequence[Path], settings: Settings) -> list[Path]:
-    """Those that are the table whatever they hold. Excel saves its Unicode text as .txt."""
+    """Those that are the table whatever they hold."""
     if settings.table == _BY_FOLDERS:
         return []
     if settings.table:
@@ -46,7 +46,7 @@ def labelled_items(files: Sequence[Path], audio: Sequence[Path], settings: Setti
         readings = [] if settings.table else list(_fitting_tables(files, audio, folders, settings, account))
     if not readings:
         account.note(f"Layout: {folders.layout}, with no table")
-        unknown = {i.audio for i in folders.items if is_missing(i.variety) and i.variety not in settings.not_missing}
+        unknown = {i.audio for i in folders.items if is_missing(i.variety, settings.not_missing)}
         reason = "its folder's name counts as a missing value, unless corpus.not_missing lists it"
         account.passed_over |= folders.strays | dict.fromkeys(unknown, reason)
         return [item for item in folders.items if item.audio not in unknown]
@@ -68,6 +68,7 @@ def _fitting_tables(
     by_folder, stems = {item.audio: name_key(item.variety) for item in folders.items}, {path.stem for path in audio}
     has_folders = len(set(by_folder.values())) > 1
     for path in files:
+        # Excel saves its Unicode text as .txt.
         is_text = path.suffix.lower() == ".txt" and path.parent == account.corpus and path.stem not in stems
         is_near = len(path.parts) <= len(account.corpus.parts) + 2 and path.stem not in stems
         if not (is_text or (is_near and path.suffix.lower() in TABLE_SUFFIXES)) or path.name == "lexicon.txt":

@@ -90,7 +90,7 @@ class _SheetReader:
         self._reading.notes += self._described()
 
     def _value(self, cell: str) -> str:
-        return "" if meaning.is_missing(cell) and cell not in self._settings.not_missing else cell
+        return "" if meaning.is_missing(cell, self._settings.not_missing) else cell
 
     def _values(self, written: Mapping[str, str]) -> dict[str, str]:
         cells = dict.fromkeys(ROLES, "") | {name: self._value(cell) for name, cell in written.items()}

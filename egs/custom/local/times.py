@@ -52,13 +52,9 @@ class Times:
                 f"{origin}: {text!r} may be minutes and seconds, or hours and minutes. Set corpus.time_unit=mm:ss, "
                 "or write it as 0:01:30."
             )
-        if time["h"] and unit == "mm:ss":
+        if time["h"] and unit == "mm:ss" and not number:
             # A spreadsheet takes a typed 1:30 for half past one, and stores 1:30:00.
-            return (
-                60 * int(time["h"]) + int(time["m"])
-                if not number
-                else 3600 * int(time["h"]) + 60 * int(time["m"]) + number
-            )
+            return 60 * int(time["h"]) + int(time["m"])
         if time["m"]:
             return 3600 * int(time["h"] or 0) + 60 * int(time["m"]) + number
         unit = time["unit"] or unit

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from isogloss.audio.locations import is_command
 from isogloss.audio.recording import AUDIO_SUFFIXES
 from isogloss.runtime.digests import files_under, without_offset
 
@@ -25,15 +26,17 @@ def stem_of(path: Path) -> str:
 
 def audio_by_stem(folder: Path) -> dict[str, Path]:
     """Of one stem in several formats, WAV is taken first."""
-    found = sorted(files_in(folder, AUDIO_SUFFIXES), key=lambda path: -AUDIO_SUFFIXES.index(path.suffix.lower()))
-    return {stem_of(path): path for path in found}
+    return {stem_of(path): path for path in _best_last(files_in(folder, AUDIO_SUFFIXES))}
+
+
+def _best_last(audio: Iterable[Path]) -> list[Path]:
+    return sorted(audio, key=lambda path: -AUDIO_SUFFIXES.index(path.suffix.lower()))
 
 
 def best_formats(audio: Iterable[Path]) -> list[Path]:
     """Files of one stem in one folder are one recording, such as a video and its sound. The best is kept."""
     audio = list(audio)
-    ranked = sorted(audio, key=lambda path: -AUDIO_SUFFIXES.index(path.suffix.lower()))
-    best = {os.path.splitext(path)[0]: path for path in ranked}
+    best = {os.path.splitext(path)[0]: path for path in _best_last(audio)}
     return [path for path in audio if best[os.path.splitext(path)[0]] is path]
 
 
@@ -41,6 +44,6 @@ def anchor_paths(tables: dict[str, dict[str, str]], data_dir: Path) -> None:
     """Jobs run in the workdir, so a relative path is looked for from the data dir and the folders above it."""
     for table in (tables.get(name, {}) for name in ("wav.scp", "labels.scp")):
         for key, location in table.items():
-            if location and not location.startswith("/") and not location.endswith("|"):
+            if location and not location.startswith("/") and not is_command(location):
                 folders, file = [data_dir, *data_dir.parents[:_FOLDERS_UP]], without_offset(location)[0]
                 table[key] = str(next((one for one in folders if (one / file).is_file()), data_dir) / location)
